@@ -229,3 +229,10 @@ async def test_what_stands_beside_the_word_password_is_not_all_hidden(visit):
     page = await visit("".join(f"<p>Password reset: {each}</p>" for each in shown))
     view = str(await page.observe())
     assert [each for each in shown if each not in view] == []
+
+
+async def test_a_password_that_appears_in_place_is_masked_in_the_report_of_several_steps(visit):
+    page = await visit(f"""<h1>Keys</h1><label>Label <input></label><div id=made></div>
+        <button onclick="made.innerHTML = '<dl><dt>API key<dd>{MADE}</dl>'">Generate</button>""")
+    outcome = await page.act('fill Label with "CI", click Generate')
+    assert "API key" in str(outcome.change) and MADE not in str(outcome.to_json())

@@ -232,3 +232,22 @@ async def test_the_view_names_the_columns_of_cards_but_not_of_a_forms_lines(page
         markup = "".join(line.format(*each) for each in zip(("Tea", "Mug", "Pot"), fields, strict=True))
         printed = (await page.exec("view()", url=site.page("/", f"<h1>Order</h1><div>{markup}</div>"))).printed
         assert ("columns of" in printed) == is_a_list, printed
+
+
+@pytest.mark.parametrize("addresses", [1, 2, 3])
+async def test_a_cards_columns_do_not_depend_on_how_many_names_are_email_addresses(read, addresses):
+    names = [f"alex{n}@example.org" if n < addresses else f"alex {'abcd'[n]}" for n in range(4)]
+    card = "<div class=account><div class=account-provider>{}</div><div class=account-name>{}</div></div>"
+    providers = ["Figma", "GitHub", "GitLab", "Slack"]
+    result = await read("<div>" + "".join(card.format(*each) for each in zip(providers, names, strict=True)) + "</div>")
+    assert result.data == [{"name": name, "provider": each} for each, name in zip(providers, names, strict=True)]
+
+
+async def test_prose_that_begins_with_a_colon_stays_in_its_column(read):
+    answers = [
+        "Key steps: read the brief twice, then ask about whatever is still unclear to you",
+        "I would start with a small project and show it to as many people as I could",
+        "Most teams care more about how you think than about what you already know",
+    ]
+    cards = "".join(f"<article><h3>Answer {n}</h3><p>{each}</p></article>" for n, each in enumerate(answers))
+    assert [each["description"] for each in (await read(f"<div>{cards}</div>")).data] == answers

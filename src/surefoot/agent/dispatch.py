@@ -96,13 +96,14 @@ class Dispatcher:
 
     async def _try_navigators(self, goal: _Goal, crew: Crew) -> Conclusion:
         conclusion, handover, navigators = crew.if_empty, "", crew.navigators
-        for index, navigator in enumerate(navigators):
+        previous = ""
+        for navigator in navigators:
             if conclusion.is_final and not is_a_model(navigator):
                 continue  # it would start again, and could repeat what the recipe has written
-            conclusion = await self._give_turn(goal, navigator, handover, previous=navigators[index - 1])
+            conclusion = await self._give_turn(goal, navigator, handover, previous=previous)
             if not self._may_hand_over(navigator, conclusion):
                 return conclusion
-            handover = conclusion.reason
+            handover, previous = conclusion.reason, navigator.name
         had_only_a_recipe = [each.name for each in navigators] == ["recipe"]
         if had_only_a_recipe and crew.needs_model and not self.brief.chosen:  # the user is told how to get a model
             return replace(conclusion, reason=f"{conclusion.reason} {crew.if_empty.reason}")
@@ -117,14 +118,14 @@ class Dispatcher:
             return navigator is self.learning.replayer and self.learning.can_be_mended
         return True
 
-    async def _give_turn(self, goal: _Goal, navigator: Navigator, handover: str, *, previous: Navigator) -> Conclusion:
+    async def _give_turn(self, goal: _Goal, navigator: Navigator, handover: str, *, previous: str) -> Conclusion:
         driver, task = self.driver, self._task(goal, navigator, handover)
         # The plain steps of a recipe's `do` need no model, so they still count as the recipe's.
         actor = "recipe" if (driver.actor, navigator.name) == ("recipe", "builtin") else navigator.name
         if goal.is_whole:
             task.listen = self.steering.listen
         if handover:
-            await driver.events.emit(Event("notice", f"{previous.name} hands over to {navigator.name}: {handover}"))
+            await driver.events.emit(Event("notice", f"{previous} hands over to {navigator.name}: {handover}"))
         inner = unwrapped(navigator)
         code = inner.program.code if isinstance(inner, Scripted) and goal.is_whole else ""
         await driver.events.emit(Event("navigator", navigator.name, program=driver.shown(code)))

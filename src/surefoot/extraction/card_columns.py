@@ -30,6 +30,8 @@ _TAG = re.compile(r"(?:^|[\s_-])(?:(?:tag|label)(?:$|\s)|(?:chip|badge|pill)(?:$
 _TITLE = re.compile(r"title|name|subject", re.I)
 _INITIALS = re.compile(r"[A-Z]{1,3}")
 _LONGEST_TAG = 40
+_WORDS_OF_A_VALUE = 7
+"""A text with more words is prose."""
 _SHALLOW_PX = 40
 
 
@@ -98,7 +100,8 @@ def _labelled(cards: list[Element]) -> dict[Element, list[Fact]]:
             return not (element.is_field and element.has("guessed"))  # the page does not give that field's label
         # The "Re" of "Re: lunch" is no label if as many cards have plain text in an element of that class.
         is_plain_in_others = _classes(element) and unlabelled[_classes(element)] >= cards_with[fact.label]
-        return not (element.is_field or is_plain_in_others)
+        is_prose = cards_with[fact.label] == 1 and len(fact.pieces) == 1 and len(fact.value.split()) > _WORDS_OF_A_VALUE
+        return not (element.is_field or is_plain_in_others or is_prose)
 
     return {card: [each for each in facts if is_a_column(each, card)] for card, facts in stated.items()}
 
@@ -141,7 +144,7 @@ def _guess_column(element: Element, text: str, card: Element) -> str:
         return named if kind in named.split() or (kind == "date" and named) else kind
     if not named and _is_a_tag(element):
         return "tag"
-    return named or ("description" if len(text.split()) > 7 else "text")
+    return named or ("description" if len(text.split()) > _WORDS_OF_A_VALUE else "text")
 
 
 def _name_prices(pieces: list[_Piece]) -> None:
@@ -170,7 +173,7 @@ def _name_titles(pieces: dict[Element, list[_Piece]]) -> None:
     for own, title in zip(untitled, guesses, strict=True):
         if not title:
             continue
-        if winner and votes[_classes(title.element)] < votes[winner]:
+        if winner and _classes(title.element) != winner:
             title = next((each for each in own if _classes(each.element) == winner), title)
         for each in own:
             each.column = "text" if each.column == NAME else each.column
@@ -179,9 +182,9 @@ def _name_titles(pieces: dict[Element, list[_Piece]]) -> None:
 
 def _likely_title(pieces: list[_Piece]) -> _Piece | None:
     """Prefers a piece whose class says "title" or "subject", then "name", then an early link or bold text, then the first."""
-    texts = [
-        each for each in pieces if not (_kind(each.text) or each.column == "price" or each.column.startswith("old "))
-    ]
+    # An account's name may be an email address. Its column must not depend on how many are, which differs from day to day.
+    texts = [each for each in pieces if not _kind(each.text) or _TITLE.search(_classes(each.element))]
+    texts = [each for each in texts if not (each.column == "price" or each.column.startswith("old "))]
     texts = [each for each in texts if not _INITIALS.fullmatch(each.text)] or texts  # an avatar's letters
     # Tags are no titles, but a card's first text may have the class "label" without being a tag.
     untagged = [each for each in texts if not each.is_a_tag or (each is texts[0] and "label" in _classes(each.element))]

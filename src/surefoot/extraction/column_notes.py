@@ -27,6 +27,8 @@ def column_notes(scope: Element) -> list[str]:
         names = [name for cells in all_with_state(table.rows)[:1] for name in cells if name != URL]
         if len(names) > 1 and not _titles_shown(table).issuperset(names):
             notes.append(clip(f"columns of {table}: {json.dumps(names, ensure_ascii=False)}", _LONGEST_NOTE))
+        if "state" in names and "state" not in table.columns:
+            notes.append('use row.get("state"), since that key is there only while some row has a state')
     return notes
 
 

@@ -2,7 +2,7 @@
 
 `_page_control` lists the candidates in order of trust: the next page's number, a control labelled "Next" or "Previous",
 another page number, a link whose address has the right position (a page number or offset), an arrow, and a dropdown of
-pages. The first whose address stays in this list wins. `doubts.py` reports the rest, and `skills/walker.py` does the pressing.
+pages. The first whose address stays in this list wins. `doubts.py` reports the rest, and `skills/list_cursor.py` does the pressing.
 
 `step` is 1 forwards and -1 backwards. `around` gives the elements near the list. `page_number` and `span` give what the page
 states, as in "Page 2 of 9" and "11 to 20 of 57".

@@ -197,7 +197,7 @@ def change(before: Snapshot, after: Snapshot, told: Iterable[str] = ()) -> list[
     lines += _removal_summary([line for line in removed if _anchor(line) not in changed], old, new)
     if (before.scroll.x, before.scroll.y) != (after.scroll.x, after.scroll.y):
         lines.append(f"scrolled {after.scroll.y:,} of {after.scroll.max_y:,} px")
-    return lines
+    return [without_passwords_shown(without_passwords_shown(each, after.root), before.root) for each in lines]
 
 
 def _removal_summary(gone: list[Line], old: list[Line], new: list[Line]) -> list[str]:

@@ -194,9 +194,15 @@ class Replay:
         return StateGuard.has(element, state) if state else element.has("checked") and not element.is_toggle
 
     async def _retry(self, target: Target) -> Outcome | None:
-        """Finds the target again and repeats the action. This is safe only for a step that has sent nothing."""
-        element = self._match_target(target, await self._driver.look())
-        return await self._do(element) if element else None
+        """Finds the target again and repeats the action. This is safe only for a step that has sent nothing.
+
+        After an exact match no `HealingGuard` is in place, so only another exact match will do.
+        """
+        page = await self._driver.look()
+        element = as_recorded(target, page) if self._is_exact_match else self._match_target(target, page)
+        if not element or (self._is_exact_match and has_moved(element, target)):
+            return None
+        return await self._do(element)
 
     def _check_the_form(self, button: Element, page: Snapshot) -> None:
         if fault := fault_in_the_form(self.seen.sends, button, page, self._driver):
