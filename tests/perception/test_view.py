@@ -126,3 +126,11 @@ async def test_a_change_tells_what_a_filter_left_what_a_dialog_asks_and_a_new_ho
     ]
     assert "+ Empty the shelf?" in (await driver.do("click", target="Empty")).change
     assert (await driver.do("click", target="Help")).change[0].startswith(f"{site.elsewhere}/away")
+
+
+async def test_buttons_of_one_name_are_printed_as_they_can_be_targeted(visit):
+    page = await visit("""<button onclick="say('top')">OK</button><p><label>Name <input></label></p>
+        <button onclick="say('bottom')">OK</button> <button>Cancel</button>""")
+    view = str(await page.observe())
+    assert 'button "OK" (1 of 2)' in view and 'button "OK" (2 of 2)' in view and '"Cancel" (' not in view
+    assert "bottom" in str(await page.do("click", target='button "OK" (2 of 2)'))
