@@ -407,3 +407,13 @@ async def test_a_pager_may_carry_the_token_that_the_lists_own_address_has(site, 
 
     await driver.do("navigate", url=site.page("/", listing) + "?_nonce=a1b2")
     assert keys_of(await driver.do(rows)) == part(1) + part(2)
+
+
+async def test_a_class_for_how_a_disabled_pager_would_look_does_not_end_the_list(site, driver):
+    def page(seen):
+        at = int(seen.fields.get("at", 1))
+        onward = f"<a rel=next href='/list?at={at + 1}'>Weiter</a>" * (at < 3)
+        return html(table(part(at)) + f"<div class='pager *:disabled:opacity-50'><span>Liste</span> {onward}</div>")
+
+    await driver.do("navigate", url=site.page("/list", page))
+    assert keys_of(await driver.do(rows)) == KEYS

@@ -66,7 +66,9 @@ def says(control: Element, word_list: str, *, anywhere: bool = False) -> bool:
 
 
 def is_disabled(control: Element) -> bool:
-    return control.has("disabled") or "disabled" in (control.parent or control).attributes.get("class", "")
+    """A class such as `disabled:opacity-50` only says how it would look, and does not count."""
+    classes = (control.parent or control).attributes.get("class", "").split()
+    return control.has("disabled") or any("disabled" in each and ":" not in each for each in classes)
 
 
 @per_table
@@ -115,7 +117,7 @@ def _labelled_as(table: Table, way: str) -> Iterator[Element]:
         )
         has_the_class = way in classes or (way == "prev" and "previous" in classes)
         if (
-            way in control.attributes.get("rel", "")
+            way in control.attributes.get("rel", "").replace("previous", "prev").split()
             or says(control, f"{way}_page")
             or (href_of(control) and says(control, f"{way}_by_age", anywhere=True))  # as in "Older posts"
             or (has_the_class and is_marked_as_a_pager(control))
