@@ -251,3 +251,9 @@ async def test_prose_that_begins_with_a_colon_stays_in_its_column(read):
     ]
     cards = "".join(f"<article><h3>Answer {n}</h3><p>{each}</p></article>" for n, each in enumerate(answers))
     assert [each["description"] for each in (await read(f"<div>{cards}</div>")).data] == answers
+
+
+async def test_a_date_in_a_subtitle_is_not_a_cards_name(read):
+    card = "<div class=card><a href=/{0}>{0} fair</a><div class=card-subtitle>{1} May 2031</div></div>"
+    result = await read("<div>" + card.format("Spring", 12) + card.format("Summer", 30) + "</div>")
+    assert [each["name"] for each in result.data] == ["Spring fair", "Summer fair"]

@@ -296,8 +296,7 @@ def _named_fields(rows: list[RowData], pages: list[Values], fields: list[Field])
     from_the_list = {each.name: each.in_the_list for each in fields if not any(each.name in page for page in pages)}
 
     def value(name: str, row: RowData, page: Values) -> str:
-        cells = row["cells"] | {URL: row["url"]}
-        return page.get(name) or cells.get(from_the_list.get(name) or "", "")
+        return page.get(name) or (row["cells"] | {URL: row["url"]}).get(from_the_list.get(name) or "", "")
 
     return [{each.name: value(each.name, row, page) for each in fields} for row, page in zip(rows, pages, strict=True)]
 

@@ -180,11 +180,16 @@ def _name_titles(pieces: dict[Element, list[_Piece]]) -> None:
         title.column = NAME
 
 
+def _may_be_a_title(piece: _Piece) -> bool:
+    """A price or a date is none. An account's name may be an email address in some cards, and keeps its column."""
+    kind = _kind(piece.text)
+    is_a_name = kind == "email" and "name" in _classes(piece.element).lower()
+    return (is_a_name or not kind) and piece.column != "price" and not piece.column.startswith("old ")
+
+
 def _likely_title(pieces: list[_Piece]) -> _Piece | None:
     """Prefers a piece whose class says "title" or "subject", then "name", then an early link or bold text, then the first."""
-    # An account's name may be an email address. Its column must not depend on how many are, which differs from day to day.
-    texts = [each for each in pieces if not _kind(each.text) or _TITLE.search(_classes(each.element))]
-    texts = [each for each in texts if not (each.column == "price" or each.column.startswith("old "))]
+    texts = list(filter(_may_be_a_title, pieces))
     texts = [each for each in texts if not _INITIALS.fullmatch(each.text)] or texts  # an avatar's letters
     # Tags are no titles, but a card's first text may have the class "label" without being a tag.
     untagged = [each for each in texts if not each.is_a_tag or (each is texts[0] and "label" in _classes(each.element))]

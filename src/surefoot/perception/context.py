@@ -16,6 +16,7 @@ from surefoot.perception.records import (
 )
 
 _NOT_ROWS = ("navigation", "menu", "columnheader")
+_FEW = 6
 _IDENTIFYING_ATTRIBUTES = ("id", "name", "type", "data-testid", "placeholder", "href")
 
 
@@ -84,6 +85,11 @@ def place_of(element: Element) -> str:
     if heading and sum(_heading_over(each) == heading for each in same_row) == 1:
         return f'{_row_of(element)} under "{heading}"'
     return _row_of(element) + count_of(element)
+
+
+def has_a_few_namesakes(element: Element) -> bool:
+    """Returns whether others have its role and name, but so few that a reader might tell them apart by their places."""
+    return 1 < len(_namesakes(element)) <= _FEW
 
 
 def count_of(element: Element) -> str:

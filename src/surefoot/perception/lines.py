@@ -18,7 +18,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import CELL_ROLES, Element, per_element
 from surefoot.core.text import clip, fold
 from surefoot.perception.columns import header_row, rows
-from surefoot.perception.context import place_of
+from surefoot.perception.context import has_a_few_namesakes, place_of
 from surefoot.perception.records import cells, is_record, record_of, twins
 
 LONGEST_NAME = 100
@@ -172,8 +172,14 @@ class _Writer:
         else:
             pressed = "pressed" if element.has("checked") else ""
             parts = [shown_role(element), f'"{name}"' if name else "(no name)", pressed]
-            if element.role == "button" and name and not (in_table or record_of(element)):
-                parts.insert(2, place_of(element).strip())  # such as (1 of 2), if another button has the same name
+            if (
+                element.role == "button"
+                and name
+                and not in_table
+                and has_a_few_namesakes(element)
+                and not record_of(element)
+            ):
+                parts.insert(2, place_of(element).strip())  # such as (1 of 2)
         hint = attributes.get("hint") or ("" if element.value else attributes.get("placeholder", ""))
         if hint and fold(hint) != fold(element.name) and self._is_first_mention(element, hint):
             parts.append(f"({clip(hint, 40)})")
