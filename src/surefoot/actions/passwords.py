@@ -1,4 +1,9 @@
-"""Masks the passwords and card numbers in a step's parameters, so that no step, event or outcome shows them."""
+"""Masks the passwords and card numbers in a step's parameters, so that no step, event or outcome shows them.
+
+A step is masked twice: at once, by its target's words and its text, and again with `ctx` once the target has been
+sought. The field itself (`ctx.aimed_at`) then decides, and the value joins the credentials that are hidden elsewhere.
+Text that names a secret, such as `{PASSWORD}`, holds no value and is left as it is.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Calls for a person when a run meets a wall: a CAPTCHA or a one-time code that blocks the page."""
+"""Calls for a person when a run meets a wall: a CAPTCHA or a one-time code that blocks the page.
+
+If the user gave a `hand_over` callback, a wall is looked for at the start and after each top-level step. A code is left
+to the run if its goal or a TOTP secret supplies one. Once a person passes a wall that ended the run short of `done`,
+the attempt is made once more.
+"""
 
 from __future__ import annotations
 

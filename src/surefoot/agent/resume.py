@@ -2,13 +2,16 @@
 
 A program is run again, and is given the stored results of the calls that it had made (`answered`). Where it starts:
 
-- One with `change` blocks starts from the start page. Of its first `for_good` calls, those in a block are not made again.
+- One with `change` blocks starts from the start page. Its first `for_good` calls reach to the end of its last finished
+  block, or into a later one that has written. Of these, only the calls outside blocks are made again (`retraces`).
 - Any other starts from the checkpoint of its last write: a `url`, with the number of finished `calls`, or with `model` if
   a model must work out the rest. Older runs stored the `steps` or the `goal` that was left.
 - A run that had written nothing starts afresh.
 
 First each write with an unknown fate is settled, by `--fate` or by its effect on a page. If that fails, or the
-checkpoint does not say how to go on, the run ends as `needs_human`.
+checkpoint does not say how to go on, the run ends as `needs_human`. A write's `signs` are texts that a page would have
+gained or lost if it was kept. The ledger's `standing` writes are those of the chore, without cookie consent and the
+like, which are `aside`. A `Brief` is what a run is asked to do, and its `chosen` is the recipe to replay.
 """
 
 from __future__ import annotations
@@ -202,7 +205,7 @@ async def resume_if_interrupted(run: Run) -> Run:
     if not (last := lock.last) or not was_interrupted(last) or is_under_way(last):
         return run
     is_recent = time.time() - last.updated < _SECONDS_TO_CARRY_ON
-    if is_recent and last.state.get("secrets") == brief.check_digits(last.id):
+    if is_recent and last.state.get("secrets") == brief.check_digits(last.id):  # a hash, to notice another account
         return await asyncio.to_thread(Resumed, last.id, again=run)
     if not all(each["is_provable"] for each in last.state["changes"]["intents"]):
         when = "with other secrets" if is_recent else f"on {time.strftime('%Y-%m-%d', time.localtime(last.updated))}"

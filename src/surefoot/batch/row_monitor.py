@@ -1,4 +1,9 @@
-"""Watches one row's run for what concerns the other rows: a login to share, a login that has expired, or a rate limit."""
+"""Watches the run of one row of a batch for what concerns the other rows: a login to share, its expiry, or a 429.
+
+The `lease` is the row's page, and its `login` is the cookies and storage that rows share. A login is saved there once a
+password has been typed and the form has gone, unless the form was given one of `own_values`, the row's own cells.
+A login that was lent with the page has expired if the site asks for one again.
+"""
 
 from __future__ import annotations
 
@@ -52,7 +57,7 @@ class RowMonitor(Events):
         self.last_pass = ""
 
     def follow_pass(self, driver: Driver) -> None:
-        """A row may log in during its preview. A proof's tab has the row's own cookies, so no login is taken from it."""
+        """Watches the tab of a preview or a proof. A proof's has the row's own cookies, so its login is not shared."""
         self.listening.enter_context(watching_responses(driver.window, self.hear_reply))
         if self.last_pass == "preview":
             driver.events.subscribe(partial(self._follow_login, driver))

@@ -1,4 +1,8 @@
-"""Restores a window's tabs and storage, to discard what a page has stored during an exploration or a failed attempt."""
+"""Restores a window's tabs and storage, so that a model's next attempt does not inherit what the last one stored.
+
+`whole` is the cookies and the storage of every origin. Unless `keeps_cookies`, cookies added since then are dropped.
+`is_tainted` means that a write was blocked. The page may have stored that change to send later, so storage is reset.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Fits a page's rows and facts to a user's schema, which is a JSON Schema or any type that pydantic can validate."""
+"""Fits a page's rows and facts to a user's schema, which is a JSON Schema or any type that pydantic can validate.
+
+Facts are labelled values, such as "Weight: 50 g". Each property is matched to a column's or a fact's label, helped by
+the words of `context`: in Customers, "customer name" fits Name. Its texts are then converted by a `Notation`, which
+settles an ambiguous 1.250 or 03/04/2031 by the rest of its column. If that is uncertain, `Unfit` is raised.
+"""
 
 from __future__ import annotations
 

@@ -19,7 +19,10 @@ _MAX_LISTED = 5
 
 
 def one_of(words: str, found: Sequence[Element], page: Snapshot, ref_of: RefOf) -> Element:
-    """Returns the element under the pointer, else in an open menu or dialog, else the enabled one. Raises if still tied."""
+    """Prefers what a person's pointer rests on (`attended`), then what is in a menu or dialog, then what is enabled.
+
+    A disabled control in a record (a row or card) stays in the tie, so that another record's is not chosen instead.
+    """
     tied = list(dict.fromkeys(found))
     tied = (nearest_to(page.attended, tied) if page.attended else []) or tied
     preferences: tuple[Callable[[Element], object], ...] = (

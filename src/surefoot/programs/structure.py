@@ -42,7 +42,7 @@ def block_errors(tree: ast.Module, *, is_ours: bool) -> Iterator[tuple[ast.expr 
 
 
 def most_changes(tree: ast.Module) -> float:
-    """Returns how many changes the blocks can make at most. It is infinite if one may be reached again."""
+    """Returns the most changes that the blocks can make: infinity if one may repeat or is given several `records`."""
     may_repeat = any(_blocks_in(each) for each in ast.walk(tree) if isinstance(each, _LOOPS))
     heads = [each.items[0].context_expr for each in _blocks_in(tree)]
     calls = (each for each in heads if isinstance(each, ast.Call))
@@ -53,7 +53,7 @@ def most_changes(tree: ast.Module) -> float:
 def lines_of_intended_loops(tree: ast.Module) -> set[int]:
     """Returns the lines of the `for` loops in which a repeated write is intended.
 
-    A loop that can leave early or catch errors may be a retry, so it does not count.
+    A loop that can leave early (as by `done`), test `exists` or catch errors may be a retry, so it does not count.
     """
     loops = (each for each in ast.walk(tree) if isinstance(each, ast.For))
     return {line for each in loops if not any(map(_may_retry, ast.walk(each))) for line in _lines(each)}
@@ -87,7 +87,10 @@ def headings_of(tree: ast.Module) -> set[str]:
 
 
 def finished_blocks(tree: ast.Module, made: set[str], *, has_ended: bool) -> set[str]:
-    """Returns the headings in `made` that have nothing more to do, which excludes those in an interrupted loop."""
+    """Returns which of `made`, the headings of the blocks that have made changes, have no more records to change.
+
+    Unless the program `has_ended`, a block in a loop with no `break` may still have some.
+    """
     loops = (each for each in ast.walk(tree) if isinstance(each, _LOOPS) and not _may_break(each))
     return made - {_heading(block) for each in loops for block in _blocks_in(each) if not has_ended}
 
@@ -153,7 +156,7 @@ def unreached_blocks(tree: ast.Module, reached: set[int], made: set[str]) -> lis
 
 
 def lines_before_logins(tree: ast.Module) -> set[int]:
-    """Returns the lines of the clicks that come straight before a `log_in`."""
+    """Returns the lines of the clicks just before a `log_in`. A proof begins logged in, with no "Sign in" to click."""
     found: set[int] = set()
     clicks: set[int] = set()
     for statement in tree.body:

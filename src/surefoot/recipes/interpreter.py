@@ -1,4 +1,9 @@
-"""Runs a recipe's program, sending each recorded call through `Replay` to check its target and its effect."""
+"""Runs a recipe's program, sending each recorded call through `Replay` to check its target and its effect.
+
+`seen` holds each call's recording, by its line and column. `perform` runs an action: it skips a needless login, fills
+in the records that this run has picked, and replays the call. If a changed site made it run differently, its steps go
+into `healed`. `serve` runs the other functions. A `Halt` from either stops the program.
+"""
 
 from __future__ import annotations
 
@@ -101,7 +106,7 @@ class RecipeInterpreter(Interpreter):
             if call.function == "rows" and outcome.ok and (difference := await self._lists.difference(self.driver)):
                 raise Halt("stuck", difference)
         except Halt as halt:
-            self.lacks_what_it_named = halt.is_our_fault
+            self.lacks_what_it_named = halt.is_our_fault  # the recipe no longer fits; the site did not refuse
             self.stop(halt.conclusion.reason, call, halt.conclusion.status)
         finally:
             self._note_writes(first, seen)
@@ -132,7 +137,7 @@ class RecipeInterpreter(Interpreter):
         dated = SLOT.sub(lambda slot: filled(slot[0], self._values) if slot[2] else slot[0], wording)
         conclusion = await task.delegate(dated, self._values)
         if conclusion.status != "done":
-            self.has_handed_over_the_goal = words == task.goal
+            self.has_handed_over_the_goal = words == task.goal  # the planners have then tried the whole goal
             raise Halt(conclusion.status, conclusion.reason)
         outcomes = [each.outcome for each in self.driver.steps[first:]]
         if seen and seen.effect and (missing := missing_effect(seen.effect, outcomes, lenient=False)):

@@ -1,4 +1,8 @@
-"""Replays a login that was recorded as separate clicks and typing, and skips it when the site does not ask for one."""
+"""Replays a login that was recorded as separate clicks and typing, and skips it when the site does not ask for one.
+
+`seen` holds each call's recording, which may be marked `login`, or `optional` (skipped if its target is absent). The
+first login call decides for the rest. At the next call with neither mark, a password field means a refused login.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +26,7 @@ class RecordedLogin:
         self._is_needed: bool | None = None
 
     async def leaves_out(self, place: Place, function: str) -> bool:
-        """Returns whether to skip this call. Raises `Halt` at the first call after a refused login."""
+        """Returns whether to skip this call. A click is also skipped while a login form is on show and still blank."""
         seen = self._seen.get(place)
         if not (seen and seen.login):
             if not (seen and seen.optional):

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from surefoot.core.outcome import Write
 
 Stage = Literal[
-    "skipped",
+    "skipped",  # it was reached but not entered, as in a preview
     "withdrawn",  # its program was replaced before the block changed anything
     "struck",  # a person removed it from the plan
     "entered",
@@ -40,10 +40,11 @@ class Intent:
     """An intent's lists are only ever appended to."""
 
     labels: tuple[str, ...]
-    """A block has one label for each of its `records`."""
+    """A block that changes several records at once, by `change(..., records=[...])`, has a label for each."""
     line: int = 0
     """This is the block's line in the program, or 0 for a step that wrote outside any block."""
     is_provable: bool = False
+    """This is true for a block, unless it has `prove=False` because it is due on every run."""
     heading: str = ""
     """This is the source code of the block's label, which identifies the block in a revised program."""
     writes: list[Write] = field(default_factory=list)

@@ -1,4 +1,9 @@
-"""The service's tables in the store. They are created when a service or a worker first starts."""
+"""Defines the service's tables in the store. They are created when a service or a worker first starts.
+
+A job is a run that was asked for, and `Job` in `jobs.py` explains its columns. Its `worker` is set while a process has
+a browser open for it, and its `chore` is empty while a goal is being learned. `state` holds small JSON values by key.
+`downloads` holds runs' files, in parts, and is used only with PostgreSQL, where machines share no folder.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Implements `submit_form`, which finds and presses the button of the form that was just filled, whatever its name."""
+"""Implements `submit_form`, which finds and presses the button of the form that was just filled, whatever its name.
+
+The candidates are the form's submit buttons and plain Saves, or else `sender_of(field)`, a nearby button that commits.
+A field has saved itself if its step sent a write and the ledger has no `unsent` edit left.
+"""
 
 from __future__ import annotations
 
@@ -43,6 +47,7 @@ def press_of(step: Step) -> Step | None:
 
 
 def _has_answered_a_prompt(driver: BaseDriver) -> bool:
+    """Returns whether the step before this one typed into a native prompt, which leaves no form to send."""
     earlier = [*driver.history.steps, *driver.steps][-2:-1]
     return any(step.action == "type_text" and each.action == "dialog" for step in earlier for each in step.children)
 

@@ -1,4 +1,9 @@
-"""Defines `call_tool`, which calls a tool of an MCP server or one that the page offers through WebMCP."""
+"""Defines `call_tool`, which calls a tool of an MCP server or one that the page offers through WebMCP.
+
+`driver.tools` are the servers' tools. The gate, which checks the browser's requests, cannot see what they do. So unless
+one `only_reads`, a call marks the open `change` block as having acted, and is refused if it has been made as often as
+`times_allowed`, which is usually once. A page's tool works through the browser, where the gate sees it.
+"""
 
 from __future__ import annotations
 
@@ -49,7 +54,6 @@ async def call_tool(ctx: StepContext, name: str, arguments: Json | None = None) 
     tool = next((each for each in await outside_tools(driver) if each.name == name), None)
     if not tool:
         raise Refused("not_found", f"no tool called {name} is on offer")
-    # The gate cannot see what a server does, so the call itself counts as the write.
     calls = (each for each in driver.steps if each is not ctx.step and each.action == ctx.step.action)
     earlier = [each for each in calls if _name_and_arguments(each) == _name_and_arguments(ctx.step)]
     is_spent = sum(not each.outcome.refusal for each in earlier) >= driver.ledger.times_allowed

@@ -1,4 +1,9 @@
-"""Defines the `upload` and `download` actions, including the saving of PDFs that a page shows or prints."""
+"""Defines the `upload` and `download` actions, including the saving of PDFs that a page shows or prints.
+
+`ctx.since` is the window's state before the step, and its `awaits_download` holds until a file comes or time is up.
+`ctx.has_arrived` means that the step led to a new page, in its own tab or a new one. A `posted` tab shows the response
+to a POST, so its file cannot be requested again without sending the form twice.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Defines the mouse actions: `click`, `hover`, `pointer`, `drag`, `hold` and `scroll`."""
+"""Defines the mouse actions: `click`, `hover`, `pointer`, `drag`, `hold` and `scroll`.
+
+`ctx.aimed_at` is the target, as an element or a point. `ctx.before` is the page before the step, and `ctx.since` the
+window's state then. `ctx.witnesses` are nodes, such as the row's cells, whose text must be unchanged as a click lands.
+"""
 
 from __future__ import annotations
 

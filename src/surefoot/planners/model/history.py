@@ -1,7 +1,10 @@
-"""Builds the messages that are sent to a model.
+"""Builds the messages that are sent to a model, which replies with programs and is shown their results and the page.
 
 Messages are only appended, so that providers can cache them. When the history grows too long it is folded: replaced by
 one summary. Text from the site is fenced, which marks it as untrusted data.
+
+The prompt takes `functions`, the reference of what a program may call, and `pointing`, how to name a place in a
+picture. `task.draft` is the program in progress, and `task.handover` is why the previous navigator stopped.
 """
 
 from __future__ import annotations
@@ -50,7 +53,7 @@ class History:
         self._delivery = ""
         self._others_have_acted = bool(task.handover and (task.driver.steps or task.driver.notes))
         self._remark = ""
-        self._unread: list[tuple[ToolCallPart, Observation]] = []
+        self._unread: list[tuple[ToolCallPart, Observation]] = []  # the last turn's results, which a fold keeps
         self._turns = self._characters = self._pictures = 0
 
     @property

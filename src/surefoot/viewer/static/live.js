@@ -1,4 +1,6 @@
-// The live page. The server renders each part; this swaps them in, shows the picture, and sends what a person does.
+// Runs the live page of a run. It polls for the HTML of each part and for the browser's picture, and sends the commands
+// that buttons and forms name in `data-do`. The part "call" asks something of the person, and "data" is what was read.
+// In the mode "driving", the person has taken over, and their mouse and keys go to the run's browser.
 
 /** @typedef {{mode: string, over: boolean, address: string, parts: Record<string, string>}} State */
 /** @typedef {{x: number, y: number, width: number, height: number, chance: number}} Patch */
@@ -44,7 +46,7 @@ function edited(within) {
   return fields.flatMap((field) => (field.form && field.value !== field.defaultValue ? [field.form] : []));
 }
 
-/** A button that was drawn again gets the focus back once it is enabled. One that has gone passes it on. */
+/** A button that was drawn again gets the focus back once it is enabled. One that has gone passes it to its `HEIRS`. */
 function restoreFocus() {
   if (document.activeElement !== document.body) lastPressed = "";
   const heirs = lastPressed ? [lastPressed, ...(HEIRS[lastPressed] ?? [])] : [];
@@ -52,6 +54,7 @@ function restoreFocus() {
   /** @type {HTMLElement | undefined} */ (buttons.find(Boolean))?.focus({ preventScroll: true });
 }
 
+/** Swaps in the parts that have changed. One that is being edited waits, unless the run has moved past its form. */
 function show() {
   for (const [id, markup] of Object.entries(state.parts)) {
     const part = byId(id);
@@ -213,7 +216,7 @@ keys.oninput = (event) => /** @type {InputEvent} */ (event).isComposing || sendT
 keys.addEventListener("compositionend", sendText);
 let lastKey = "";
 keys.onkeydown = (event) => {
-  const leaves = event.key === "Escape" && lastKey === "Escape";
+  const leaves = event.key === "Escape" && lastKey === "Escape"; // a second Escape moves the focus out of the picture
   lastKey = leaves ? "" : event.key;
   if (leaves) return /** @type {HTMLElement | null} */ (byId("call").querySelector("button"))?.focus();
   const shortcut = (event.ctrlKey || event.metaKey) && !event.altKey && /^[^v]$/i.test(event.key);
