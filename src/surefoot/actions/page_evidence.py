@@ -3,6 +3,8 @@
 A server may answer 200 and still refuse, so what the page shows is noted in the ledger, which holds each write's
 evidence. An error message or an expired session marks the write as failed. Weaker signs, listed in `_doubt`, mark it as
 uncertain. "The form is back" if a POST led to a page with the same fields, which is how most sites show a refusal.
+A step `has_arrived` if it led to a new page. A write `has_entries` if it carries a value that the run typed or chose,
+and `is_aside` if it is outside the chore. `outcome.invalid` describes the fields that the page marks as wrong.
 """
 
 from __future__ import annotations

@@ -1,4 +1,8 @@
-"""Recovers from servers that hang or are busy and from tabs that crash, so that a step ends in time with a usable tab."""
+"""Recovers from servers that hang or are busy and from tabs that crash, so that a step ends in time with a usable tab.
+
+A step `has_arrived` if it led to a new page. A tab has `posted` if its page answers a POST, which a reload would send
+again. Its `interventions` say what was done to keep it usable, such as stopping a script.
+"""
 
 from __future__ import annotations
 
@@ -74,6 +78,7 @@ async def reload_if_busy(ctx: StepContext) -> None:
 
 
 async def stop_waiting(ctx: StepContext) -> None:
+    """Gives up on a slow page. That fails the step only if the server never answered and no write was sent."""
     outcome, tab = ctx.outcome, ctx.tab
     if tab.awaits_server and not outcome.writes:
         outcome.problem = outcome.problem or f"the server gave no answer in {ctx.since.age:.0f} s"
@@ -87,7 +92,7 @@ async def stop_waiting(ctx: StepContext) -> None:
 
 
 def note_mishaps(ctx: StepContext, after: Snapshot) -> None:
-    """Adds the tab's faults to the outcome. They fail the step if its commit sent nothing or the new page is blank."""
+    """Reports the interventions. They fail the step if it should have saved but sent nothing, or left a blank page."""
     outcome = ctx.outcome
     for tab in dict.fromkeys((ctx.since.tab, ctx.tab)):
         interventions, tab.interventions = list(tab.interventions), {}

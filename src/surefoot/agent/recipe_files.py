@@ -24,7 +24,7 @@ from surefoot.recipes.values import filled, slots_in
 
 @dataclass(frozen=True)
 class Chosen:
-    """Holds a recipe that the user asked for, with the values of its inputs."""
+    """Holds a recipe that the user asked for, with its inputs. The recipe's `fixed` inputs may take no other value."""
 
     recipe: Recipe
     values: Mapping[str, str]
@@ -93,6 +93,7 @@ def check_program(recipe: Recipe, path: Path, values: Mapping[str, str] = {}) ->
         program.check(Vocabulary(functions, inputs, recipe.secret_names, tool_prefixes=tool_prefixes()))
         for call in calls_in(program.tree):
             _check_call(call, functions, values)
+        # This finds the inputs that the program reads, also as {NAME} in the words of a `do`, and nothing declares.
         if strangers := names_read(program.tree)[0] - inputs - {*recipe.secret_names} - slots_in(recipe.goal):
             raise UsageError(f"it uses {{{min(strangers)}}}, which is not among its variables or secrets")
     except UsageError as error:
@@ -100,13 +101,14 @@ def check_program(recipe: Recipe, path: Path, values: Mapping[str, str] = {}) ->
 
 
 def _check_call(call: ast.Call, functions: Mapping[str, Function], values: Mapping[str, str]) -> None:
+    """Validates a call whose arguments are literals. `row` and `confirm` are extras that every action accepts."""
     match call:
         case ast.Call(ast.Name("do"), [ast.Constant(str())]):
             return
         case ast.Call(ast.Name("do")):  # else text from a page could name a secret
             raise UsageError(f"line {call.lineno}: the words of do are written out, with {{NAME}} for an input")
         case ast.Call(ast.Name("date"), [ast.Subscript(ast.Name("inputs"), ast.Constant(str(name)))]):
-            filled(f"{{{name}|%F}}", values)
+            filled(f"{{{name}|%F}}", values)  # formatting it raises if the input is not an unambiguous date
     function = functions.get(function_of(call))
     try:
         args = [ast.literal_eval(each) for each in call.args]

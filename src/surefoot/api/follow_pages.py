@@ -2,7 +2,8 @@
 
 Every page is rendered, since a script or a style may change it. A field is read from a fact, such as "Price: 5", whose
 label fits its name. Failing that, a model reads it on the first pages, and a rule for where it stands is learned from
-those answers. `follow.js` proposes and applies the rules.
+those answers. `follow.js` proposes and applies the rules. A fact is `stated` unless only the layout pairs its label
+with its value.
 """
 
 from __future__ import annotations
@@ -40,8 +41,9 @@ class Field:
     label: str = ""
     """It is what the pages call the field."""
     needs_a_model: bool = False
+    """It is true once a model has found the field on some page. Only then is a rule learned for it."""
     shown: Pattern = field(default_factory=Pattern)
-    """It learns where the field stands on a page."""
+    """It learns where the field stands. It has a `rule` once one has been right on two pages, and wrong on none."""
 
 
 class PageReader:
@@ -63,6 +65,7 @@ class PageReader:
             outcome = await seek(driver, "navigate", url=url)
         if outcome.http_status in _BUSY:  # navigating has waited and tried again already
             raise TooBusy(outcome.problem)
+        # Navigating remarks "answered 429; reloaded after 2 s" when it had to try again.
         self.was_busy |= any(each.startswith("answered ") for each in outcome.remarks)
         if not outcome.ok:
             raise PageError(outcome.problem or outcome.summary)
@@ -97,7 +100,7 @@ class PageReader:
         return next(filter(None, found), None)
 
     async def _unlabelled(self, driver: BaseDriver, missing: list[Field]) -> Values:
-        """Reads the missing fields by learned rules. A model reads the first pages, and later only fields with no rule."""
+        """Reads fields by rule, or else by a model, which after three pages gets only fields that it found before."""
         ruled = {each.name: rule for each in missing if each.needs_a_model and (rule := each.shown.rule)}
         found = (await _in_page(driver, rules=[*ruled.values()])) if ruled else []
         values = driver.secrets.redact_data({name: each for name, each in zip(ruled, found, strict=True) if each})

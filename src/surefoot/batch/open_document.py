@@ -1,6 +1,8 @@
 """Reads the sheets of an ods workbook for a batch.
 
-It stores each cell's shown text beside its value, so no format is applied.
+The file stores each cell's shown text beside its value, so no number format has to be applied. It stores a run of equal
+rows or cells once, with a count, so `make_room` checks the size limit before a run is expanded. `Lost` marks a cell
+whose value the file does not hold, such as a formula that failed or was never calculated.
 """
 
 from __future__ import annotations

@@ -29,8 +29,9 @@ def values_key(site: str, values: Iterable[str]) -> str:
 def row_keys(rows: Iterable[tuple[str, Mapping[str, str], Collection[str]]]) -> Iterator[str]:
     """Yields a key for each row, given its site, named values and passwords.
 
-    A key has four parts: digests of the values, of their names and of their pairing, and a count of identical rows. It
-    holds twelve bits of the passwords, which tell rows apart and are too few to test a guess.
+    A key joins digests of the values, of their column names and of their pairing, and a count of identical rows. The
+    first two stand apart so that a row which was sent is still recognised after its columns have been renamed.
+    Passwords are masked. Only twelve bits of their digest are used, which tell rows apart but cannot confirm a guess.
     """
     seen = Counter[str]()
     for site, named, passwords in rows:

@@ -116,6 +116,7 @@ def batch(
     _check_out(out, path)
     # A row that has a question ends as needs_human, so that the other rows can continue.
     options = terminal_run_options(flags) | {"on_question": None} | ({"dry_run": True} if own_flags.preview else {})
+    # Rows get their options as JSON, so functions, such as the prompt for --confirm, are passed separately.
     callbacks = {name: options.pop(name) for name in list(options) if callable(options[name])}
     spelling = Spelling(own_flags.dates, own_flags.decimal)
     source = Source(path, own_flags.encoding, own_flags.sheet, spelling, own_flags.hidden_rows, own_flags.empty)
@@ -182,6 +183,8 @@ def _run_rows(
 
     at_once = 1 if "confirm" in callbacks else own_flags.concurrency  # a person answers one question at a time
     limits = Limits(at_once, own_flags.per_worker, own_flags.rate, own_flags.budget, own_flags.max_failures)
+    # The standing names the earlier batch that this one continues, if any. Its `in_doubt` rows were already sent by
+    # another batch, and its `choice` is whether the user wants those sent again or skipped.
     standing = with_choice(
         plan, compare_with_history(plan, SharedState(open_store()), again=own_flags.again), own_flags.sent_before
     )
@@ -259,7 +262,7 @@ def _print_summary(plan: Plan, coordinator: Coordinator, out: Path, refusal: str
     if why := next((each.not_learned_because for each in endings if each.model_calls and each.not_learned_because), ""):
         reason += f" A row that needed a model left no recipe for the others: {why}"
     if as_json:
-        planned = sum(each.planned for each in endings)
+        planned = sum(each.planned for each in endings)  # the rows whose steps came from no recipe or program
         usage = {
             "model_calls": coordinator.model_calls,
             "cost_usd": round(coordinator.cost_usd, 6),

@@ -1,4 +1,8 @@
-"""Reads the controls that filter a list, and their settings, for the `listing` of an outcome."""
+"""Reads the controls that filter a list, and their settings.
+
+A recipe keeps them, and a replay stops if they differ, since a filter that was left on would hide rows. So whatever
+varies harmlessly is left out: row counts in labels, the page's number and size, and the box that ticks every row.
+"""
 
 from __future__ import annotations
 
@@ -31,6 +35,7 @@ def filters_of(table: Table, search_boxes: list[Element]) -> dict[str, str]:
 
 
 def _setting(control: Element, table: Table, search_boxes: list[Element]) -> tuple[str, str] | None:
+    """Returns a filter's label and value, or None. A "guessed" name comes from an icon or from nearby text."""
     name, is_in_the_head = _COUNT.sub("", control.name), control.within(table.element)
     label = name if name and not control.has("guessed") else control.attributes.get("name") or name or control.role
     if control.role == "radio":

@@ -29,7 +29,10 @@ def controls_of(row: Row) -> list[Element]:
 
 
 def own_links(rows: list[Row], list_url: str, name: str | None = None) -> list[Element | None]:
-    """Returns for each row the control called `name`, else a View link, its title's link, or one such as `/orders/17`."""
+    """Returns each row's link, or None. If `name` is given, only the control of that name counts.
+
+    Otherwise it is a link such as View, if every row has one, else the row's title, else a link such as `/orders/17`.
+    """
     if name:
         return [_named(row, fold(name)) for row in rows]
     openers = [opener_of(row.element) or _linked(row) for row in rows]
@@ -73,7 +76,8 @@ def _titles(rows: list[Row], openers: list[Element | None]) -> list[Element | No
     [(place, _)] = counted.most_common(1)
     found = {row: link for row, link, at in zip(rows, openers, places, strict=True) if link and at == place}
     wordings = len({_wording(link, row, place.leads) for row, link in found.items()})
-    # A few wordings may be the states of one action, such as Lock and Unlock, so they need another sign.
+    # A few wordings may be the states of one action, such as Lock and Unlock. They count as titles only if they lead
+    # their rows or show the number in their address, and never in a column that has no title.
     has_another_sign = place.column != "" and (place.leads or all(map(_is_in_its_address, found.values())))
     are_titles = wordings > len(found) / 2 and (wordings > _MOST_STATES or has_another_sign)
     return [found.get(row) if are_titles else None for row in rows]

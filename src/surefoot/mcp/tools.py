@@ -43,6 +43,7 @@ _READS = types.ToolAnnotations(read_only_hint=True)
 _MOVES = types.ToolAnnotations(read_only_hint=False, destructive_hint=False)
 _WRITES = types.ToolAnnotations(read_only_hint=False, destructive_hint=True)
 _AGAIN = (bool, False)
+"""With `again`, a client says that it means to repeat a call, which could otherwise be taken for a retry."""
 _SECONDS = (Seconds | None, None)
 _SAVE_HELP = (
     "save names a recipe to keep it as, if it is done, for run to replay. Give url and the whole chore, login included, "
@@ -62,6 +63,8 @@ TOOLS = {
 
 
 def _tool(hints: types.ToolAnnotations, **server_parameters: Parameter) -> Callable[[Handler], Handler]:
+    """Registers a tool. Each of `server_parameters` is a (type, default) that the server uses, not the handler."""
+
     def register(handler: Handler) -> Handler:
         name = handler.__name__.rstrip("_")
         HANDLERS[name], TOOLS[name] = handler, Tool.of(handler, hints, server_parameters)

@@ -1,6 +1,7 @@
 """Hides passwords and card numbers that were not given as secrets: those written in a goal, and those that a page shows.
 
 A program handles them as plain text. They are masked in whatever is shown, and replaced by `{NAME}` in whatever is stored.
+A value is "given" if it came from the user, and "shown" if only a page displayed it. One that is both counts as given.
 """
 
 from __future__ import annotations
@@ -47,7 +48,10 @@ class _Credential:
 
     @cached_property
     def echo(self) -> re.Pattern[str]:
-        """Returns a pattern for the value in any encoding that a page or request may use. Its one group is the part to hide."""
+        """Returns a pattern for the value as a page or a request may repeat it. A shown value matches only literally.
+
+        Its one group is the part to hide. A common password matches only after a label like "Password:", which stays.
+        """
         if self.was_shown:
             return re.compile(f"({re.escape(self.value)})")
         return re.compile(
@@ -80,7 +84,7 @@ class Credentials:
     def rename(self, values: Mapping[str, str]) -> None:
         """Gives these values the names under which an interrupted run has stored them."""
         for name, value in values.items():
-            kind = next(each for each in reversed(MASKS) if name.startswith(each))
+            kind = next(each for each in reversed(MASKS) if name.startswith(each))  # CARD_CODE before CARD
             self._found[value] = _Credential(value, kind, name)
 
     def add(self, value: str, kind: Kind) -> None:

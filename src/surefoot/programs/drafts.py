@@ -2,6 +2,8 @@
 
 A corrected program must not repeat a write, so `CallCache` gives it the results of the calls that were already made. A
 `change` block's guard is the code before it that decides whether it is reached, and its heading is its label's source.
+A `change` call returns whether its block was entered. A write `is_aside` if it is outside the chore, like the answer
+to a cookie banner. The gestures of a step are its innermost steps, such as the fills and the click of a login.
 """
 
 from __future__ import annotations
@@ -64,7 +66,10 @@ class CallCache:
     """Gives a corrected program the results of its previous version's calls, for as long as it makes the same calls."""
 
     def __init__(self, earlier: Execution, *, must_repeat_all: bool) -> None:
-        """The calls up to the last write must be repeated. With `must_repeat_all`, so must all that moved the page."""
+        """The new version must match the calls up to the last write or entered block, or else `Diverged` is raised.
+
+        With `must_repeat_all`, given when a restart is possible, it must also match up to the last that moved the page.
+        """
         completed = earlier.calls[: len(earlier.answered)]
         self._calls = [each for each in completed if each.function not in (*_OUTPUT_ONLY, "done", "fail")]
         self._at = 0
@@ -103,7 +108,7 @@ def changes_the_page(step: Step) -> bool:
 
 
 def has_stray_steps(taken: Sequence[Step], own: Sequence[Step]) -> bool:
-    """Returns whether the program's `own` steps followed a step that changed the page and is not in the program."""
+    """Returns whether a step that is not the program's `own` changed the page before it ended. A replay lacks those."""
     # An earlier gesture, such as a click, is not stray if the program makes it too.
     made = {(each.action, each.target) for step in own for each in step.gestures()}
     last = max((at for at, each in enumerate(taken) if each in own), default=0)

@@ -2,6 +2,8 @@
 
 This catches a form that was filled in but never submitted (`unsent`), a field that the page reset (`pop_reverted`), and
 a save that sent an old value (`mismatches`). A press commits if its button looks as if it saves, sends, pays or deletes.
+A write `is_draft` if it is an autosave, sent with no button pressed, and `is_aside` if it is outside the chore, like
+the answer to a cookie banner.
 """
 
 from __future__ import annotations

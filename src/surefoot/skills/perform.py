@@ -1,4 +1,8 @@
-"""Runs an action for a program or a user, adding `row=`, `confirm=` and the search for a hidden or covered target."""
+"""Runs an action for a program or a user, adding `row=`, `confirm=` and the search for a hidden or covered target.
+
+With `row=`, the target is looked up in that row. One that is named only in part comes with a doubt, which blocks the
+step's writes. Without `row=`, a step that picks a suggestion is skipped if `fill` has just picked it already.
+"""
 
 from __future__ import annotations
 
@@ -84,6 +88,7 @@ async def _run_on_target(driver: BaseDriver, named: Named, params: dict[str, Any
 
 
 def _should_confirm(driver: BaseDriver, extras: Extras, asked: Outcome) -> bool:
+    """Plain steps pass "implied": a click that commits, such as Delete, and has sent nothing yet is then confirmed."""
     if extras.confirm != "implied":
         return extras.confirm
     is_a_commit = any(each.commits for step in driver.steps[-1:] for each in step.gestures())

@@ -1,4 +1,8 @@
-"""Finds a target in a row's own menu, which is usually behind a "⋮" button and is drawn outside the row."""
+"""Finds a target in a row's own menu, which is usually behind a "⋮" button and is drawn outside the row.
+
+`seek` takes a step that cannot write. A button's `offers` are the labels in its closed menu. A ref, such as @e12, is
+an element's id in the page's text view, and a step's `change` is the lines of that view that differ, "-" if removed.
+"""
 
 from __future__ import annotations
 

@@ -19,11 +19,11 @@ runs = Table(
     Column("url", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("reason", Text, nullable=False),
-    Column("owner", Text, nullable=False),
+    Column("owner", Text, nullable=False),  # the process that last worked on the run, as HOST:PID
     Column("started", Double, nullable=False, index=True),
     Column("updated", Double, nullable=False),
     Column("options", JSON, nullable=False),
-    Column("state", JSON, nullable=False),
+    Column("state", JSON, nullable=False),  # what resuming needs: the page, cookies, notes and spending
     Column("result", JSON),
 )
 
@@ -96,6 +96,7 @@ chores = Table(
     Column("key", Text, primary_key=True),
     Column("run_id", Text, nullable=False),
 )
+"""Holds the run that last wrote for each chore, so that a repeated command does not send its writes twice."""
 
 change_counts = Table(
     "surefoot_change_counts",
@@ -104,6 +105,7 @@ change_counts = Table(
     Column("url", Text, primary_key=True),
     Column("most", Integer, nullable=False),
 )
+"""Holds the most changes that one run of each recipe has made, which sets its default limit."""
 
 upgrades = Table(
     "surefoot_upgrades",

@@ -41,7 +41,8 @@ class PageUnderTest(SyncPage):
         if self._mode == "replay":
             raise UsageError(f"{recipe} is missing: run the test with --surefoot-recipes=auto, and commit that file")
         recipe.parent.mkdir(parents=True, exist_ok=True)
-        # What this machine remembers of other runs must not decide what is committed.
+        # The crew lists who may decide the steps: plain steps ("builtin"), then a model. It leaves out "recipe", since
+        # what this machine remembers of other runs must not decide what is committed.
         learning: RunKeywords = {"crew": ("builtin", "model"), **options, "save": recipe}
         return self._loop.wait_for(self._page.run(goal, **learning))
 

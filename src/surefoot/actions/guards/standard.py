@@ -1,4 +1,8 @@
-"""Builds a run's list of guards, and defines those for allowed hosts, read-only mode and the use of secrets."""
+"""Builds a run's list of guards, and defines those for allowed hosts, read-only mode and the use of secrets.
+
+A guard vetoes a step before it runs, or a request before it is sent. One that `binds_people` also checks what a person
+sends after being handed the browser. The scope holds the allowed and denied hosts, and its `home` is the start's host.
+"""
 
 from __future__ import annotations
 
@@ -39,6 +43,7 @@ def guards_of(driver: BaseDriver) -> list[Guard]:
 
 
 def mark_barred_links(page: Snapshot, scope: Scope) -> None:
+    """Marks the links to hosts that are out of scope, so that the text view of the page leaves them out."""
     if scope.has_lists:
         for control in page.controls:
             if (host := host_of(control.attributes.get("href", ""))) and scope.host_block_reason(host):
@@ -65,7 +70,7 @@ class InScope(Guard):
             raise OutOfBounds(why)
         home = self._scope.home
         if is_page and host and home and host.name != home.name and reach_of(home.name) == "public":
-            # A public name may lead to a private address, and the start may be on an intranet itself.
+            # A public name may resolve to a private address. That is no fault if the start's name does so too.
             why = self._scope.host_block_reason(host, await asyncio.to_thread(_looked_up, host.name))
             if why and await asyncio.to_thread(_looked_up, home.name) == "public":
                 raise OutOfBounds(why)
@@ -82,7 +87,7 @@ def _looked_up(name: str) -> Reach:
 
 class ReadOnly(Guard):
     async def check_step(self, ctx: StepContext) -> None:
-        """Refuses changes that the gate cannot see as requests: those that a page stores locally or a tool makes."""
+        """Refuses changes that a page stores locally or a tool makes. Those sent as requests are blocked elsewhere."""
         target = ctx.aimed_at
         if ctx.step.commits and isinstance(target, Element) and looks_destructive(target):
             raise Refused("blocked", f"this is read-only, and {described(target)} looks as if it changes something")

@@ -1,5 +1,7 @@
 // Finds the hidden native control that a styled widget stands for: a label's checkbox, or a custom dropdown's `<select>`.
 // An element's `item` is its node in the tree being built, with its role, its area and the items inside it.
+// No markup ties a widget to its select, so they are paired by nearness and size. `listening` has the nodes with click
+// listeners. A control `overlaysItsPicture` if it is transparent and lies over its styled replacement.
 
 /** Returns the hidden checkbox, radio or file input that a styled label stands for. @param {HTMLLabelElement} element */
 function hiddenControlOf(element) {
@@ -21,6 +23,7 @@ function wrapsASelect(element, item) {
 
 /**
  * Returns the hidden `<select>` beside a widget, if this link, button or nameless input operates it.
+ * The widget's `holder` is the element or a near ancestor, whichever is the first to stand next to a select.
  * @param {Element} element @param {Item} item
  */
 function selectDrawnBy(element, item) {
@@ -42,7 +45,7 @@ function selectDrawnBy(element, item) {
   return null;
 }
 
-/** Returns the hidden `<select>` that a widget stands for. @param {Element} widget */
+/** Returns the only `<select>` in a small container round a known dropdown, if it is hidden. @param {Element} widget */
 function selectBehind(widget) {
   /** @type {Element | null} */
   let holder = widget;

@@ -1,4 +1,8 @@
 // Reports a person's gestures to recorder.py. The page is read during the event, before its own listeners can change it.
+// A report has the `page` as a tree, and the ids of the event's node and its ancestors (`path`) and of its text nodes
+// (`texts`), by which Python finds the control or text in that tree. Typing is reported as one "fill" when it begins,
+// and then as "typed" for each new value, which only updates that step. A "hover" is reported late, just before a click
+// on something that it revealed.
 
 const SET_AT_ONCE = /^(checkbox|radio|file|range|color|date|time|datetime-local|month|week)$/;
 const SHORTEST_DRAG = 12;

@@ -1,6 +1,8 @@
 """Carries out a goal made of plain steps, with no model, and explains where it stopped. Results call it `builtin`.
 
 `task.saves` is true for a whole goal. If it is false, the steps are one line of a recipe, which judges them itself.
+`is_last` means that no model follows to take over. `answered` has the calls that an interrupted run has already made.
+A claim that `may_go_on` may leave typed values unsent, for a later command in the same page to finish.
 """
 
 from __future__ import annotations
@@ -60,6 +62,7 @@ class Builtin:
         return await completed(claim, task.driver, "", task.options.output_schema if task.saves else None)
 
     def afresh(self) -> Builtin:
+        """Returns a copy that begins at the first step, for a preview or a proof."""
         return Builtin(self._compiled, self._inputs, is_last=True)
 
     async def _doubt(self, task: Task) -> str:
@@ -67,6 +70,7 @@ class Builtin:
         if not (task.saves and task.driver.steps):
             return ""
         last = task.driver.steps[-1].outcome
+        # The data of `log_in` says whether it entered the password. A user who is already logged in needs no form.
         if last.action == "log_in" and not last.data and not offers_log_out(await task.driver.look()):
             return "there is no login form here"
         if last.action == "click" and last.no_effect:

@@ -2,6 +2,8 @@
 
 A `Line` is a call with what was `seen` of its target and effect. A step's `Signature` describes the element that it acted
 on, whose `key` is the cells that identify its record (its row or card). A slot is a `{NAME}` that stands for an input.
+A signature's `lone_cells` are those that no other record had, and its `position` is (which, of how many) among elements
+of the same role and name. `in_banner` means a cookie banner. Handles are identifying attributes, such as `href`.
 """
 
 from __future__ import annotations
@@ -95,7 +97,7 @@ def login_among(steps: Sequence[Step]) -> set[Step]:
         return set()
     at = passwords[0]
     press = next((n for n in range(at + 1, len(steps)) if steps[n].action in ("click", "press")), None)
-    if press is None or steps[press].outcome.writes:
+    if press is None or steps[press].outcome.writes:  # a login's own request is not counted as a write
         return set()
     first = at - 1 if at and steps[at - 1].action == "fill" else at
     link = steps[first - 1].target if first else None
@@ -138,7 +140,7 @@ def target_of(signature: Signature, goal: str) -> Target:
 
 
 def in_any_record(signature: Signature) -> Plain:
-    """Returns what is known of a target whose record the program works out."""
+    """Describes a target by what holds in every record, for a call whose row the program chooses as it runs."""
     address = address_shape(dict(signature.identity.attributes))
     target = Target(role=signature.identity.role, name=signature.name, attributes={"href": address} if address else {})
     return target.plain()
