@@ -156,6 +156,7 @@ class BaseDriver(ABC):
         self.describes_new_pages = True
         """It is false in a side tab, where nobody reads the view or the messages of a page that a step has opened."""
         self.doubt = ""
+        """While a step's target is named only in part, this is the reason that is given for blocking its writes."""
         self.turning: Turning | None = None
         self.columns_read: frozenset[str] | None = None
         """While a program acts on a row, these are the columns that it has read, or None if they are unknown."""
@@ -288,6 +289,7 @@ class StepContext(ActionContext):
     step: Step
     before: Snapshot
     since: Moment
+    """This records the window's tab and its counts of navigations and requests just before the step."""
     call: CallSite = field(default_factory=CallSite)
     parents: Sequence[Step] = ()
     """These steps enclose this one, outermost first."""
@@ -384,6 +386,7 @@ class StepContext(ActionContext):
         """Returns whether the step is part of a login, which includes a second factor given before any write."""
         if self._is_a_recorded_login or any(each.action == "log_in" for each in self.parents):
             return True
+        # A login has been sent and none of the chore's writes has. A "wall" is a challenge that is all the page offers.
         asked = challenge(self.before) if self.driver.gate.logins and not self.driver.ledger.standing else None
         return asked is not None and asked.is_wall
 

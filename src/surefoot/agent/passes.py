@@ -5,6 +5,8 @@ the plan may be over the limit on changes. The proof skips the blocks again, and
 by the site. Both run in a tab of their own that cannot write. A resumed run begins with a proof, and has no preview.
 
 An `Intent` is the entry for one block in the run's ledger. A block's guard is the `if` that decides whether it is reached.
+Its `heading`, the source of its label, identifies it in a revised program. Its marks are its history, in which "read"
+says that a proof has ended and its findings follow. `blocks.review` has a model's program reviewed, and may refuse it.
 """
 
 from __future__ import annotations
@@ -87,7 +89,7 @@ class PassResult:
 
 @dataclass
 class Passes:
-    """Wraps a navigator that has a program. Without a `start` there is no proof, and a preview only if asked for."""
+    """Wraps what runs a program. With no `start` URL there is no proof, and a preview only if asked for."""
 
     navigator: Scripted
     start: str | None

@@ -5,6 +5,9 @@ its writes, shows that it has written, and a run stops before any write once its
 
 A row that failed through no fault of its own gets a `setback`: "passing" has it retried at once, "lasting" leaves it for
 the next command, and "fatal" stops the batch.
+
+A `learning` job is to teach the recipe for the other rows. A run has a `draft` if a model worked on its program, and a
+`chosen` recipe if it was given one to replay. A login is personal if its user comes from the row's own cells.
 """
 
 from __future__ import annotations

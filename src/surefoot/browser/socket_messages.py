@@ -1,4 +1,8 @@
-"""Passes each outgoing WebSocket message to the window's inspector as a request, and reports the replies to writes."""
+"""Passes each outgoing WebSocket message to the window's inspector as a request, and reports the replies to writes.
+
+A script in the page holds each message until it is told "stop" (drop it), "pass" (send it) or "write" (send it, and
+report the replies). The inspector marks a write, a message that may change data, by giving an `on_answer` callback.
+"""
 
 from __future__ import annotations
 
@@ -81,6 +85,7 @@ class SocketMessages:
         by_order = [each for each in on_its_socket if answers is None or each.call_id is None]
         unanswered = [each for each in by_order if each.answered_at is None]
         is_refusal = refusal_in(text) is not None
+        # A refusal that finds every write answered goes to the latest, whose first answer may have been a broadcast.
         for awaited in by_id[:1] or unanswered[:1] or by_order[-1:] * is_refusal:
             awaited.on_answer(Answer(None, text, is_message=True))
             awaited.answered_at = now

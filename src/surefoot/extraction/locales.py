@@ -40,7 +40,10 @@ def number_marks(tag: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=64)
 def month_pattern(tag: str) -> re.Pattern[str]:
-    """Returns the pattern of the names that `months` knows."""
+    """Returns the pattern of the names that `months` knows, but not within a longer word or number.
+
+    It finds "may" in "3may2031" and not in "mayor". A name may hold digits, so "thang 1" is not found in "thang 13".
+    """
     names = "|".join(map(re.escape, sorted(months(tag), key=len, reverse=True)))
     return re.compile(rf"(?<![a-zа-я])(?:(?<!\d)|(?!\d))(?:{names})(?![^\W\d])(?!(?<=\d)\d)")
 
@@ -57,6 +60,7 @@ def scales(tag: str) -> dict[str, int | None]:
     for locale in _with_english(tag):
         sizes = defaultdict(set)
         forms = (form for length in locale.compact_decimal_formats.values() for form in length.values())
+        # Babel gives a pattern for each size, such as "00K" for 10000, from which K is 10000 // 10.
         for size, pattern in (each for form in forms for each in form.items()):
             if short := re.fullmatch(r"(0+)\s?([^\s0;]+)", pattern.pattern.replace("'.'", "").strip("\u200f")):
                 sizes[short[2]].add(int(size) // 10 ** (len(short[1]) - 1))
@@ -89,5 +93,6 @@ def ages(tag: str) -> re.Pattern[str]:
         for count in (-1, -2, -5)
         for width in ("long", "short", "narrow")
     }
+    # The sample count becomes any number. A form with only a sign, such as the French "-5 min", is left out.
     forms = {re.sub(r"\d(\\ )?", r"\\d+ ?", re.escape(each)) for each in said if not each.startswith(("-", "+"))}
     return re.compile(f"(?:{'|'.join(sorted(forms, key=len, reverse=True))})(?![a-zа-я])")

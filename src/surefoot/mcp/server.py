@@ -1,4 +1,9 @@
-"""Implements the MCP server, which has one browser session and runs one tool call at a time."""
+"""Implements the MCP server, which has one browser session and runs one tool call at a time.
+
+A call can outlive its request. After `seconds` or `reply_within` it is detached: the client gets a handle for `wait` or
+`stop`. A client that takes no requests gets an approval question as a result, and answers by calling again with its
+`request_state`. `Retries` refuses to repeat a call that wrote and whose result was missed, unless `again` is true.
+"""
 
 from __future__ import annotations
 

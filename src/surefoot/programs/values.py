@@ -33,6 +33,8 @@ def plain(value: Any, secrets: Secrets | None = None) -> Any:
             return value
     if name := getattr(value, "__name__", ""):  # a function
         return name
+    # An object from the sandbox comes as its class's `name` and its `attributes`. The `parts` of a Secret are plain
+    # strings and one-item lists that name a secret: "Bearer " + secret("KEY") has ["Bearer ", ["KEY"]].
     kind, held = getattr(value, "name", ""), getattr(value, "attributes", {})
     if kind == "generator":
         raise Fault("a generator, map or zip inside a value has not been run: put list() round it")

@@ -1,6 +1,9 @@
 """Records the effect of a step when a recipe is learned, and checks that a replay has the same effect.
 
-An effect is the requests that the step sent, the page that it led to, its message or its download.
+An effect is the step's `writes` (requests that change data), the `url` that it led to, the message that it `says`, or
+its download. With none of those, it is only that the page `changes`. Where writes were learned, a replay must send
+them, and need not show the same message or page. A write is aside if it is no part of the chore, like a cookie banner's
+answer, and lost if it got no usable response.
 """
 
 from __future__ import annotations

@@ -3,6 +3,9 @@
 An `Intent` is one change: a `change` block, or a step that wrote outside any. A write is a request that may change data.
 Its fate (accepted, refused or unknown) is updated from its evidence here and nowhere else. A fate is a guess if it rests
 on a message or an unclear response, and a write is aside if it is no part of the chore, like a cookie banner's answer.
+
+In `judged`, a proof or a person ("kept", "not kept") decides first. The page ("error", "known") may then overrule an
+accepted or unclear response. A proof runs the program with its blocks skipped, to see if a change is still needed.
 """
 
 from __future__ import annotations
@@ -106,6 +109,7 @@ class Ledger:
         if answer.is_a_redirect:
             self.wait_for(write, _GRACE_SECONDS)
         block = self.sendings[write].cause.block
+        # One redirect to a login means refused. After two ("detoured"), the write may have been saved before the login.
         if answer.is_a_redirect and answer.redirected_by and not (block and block.is_provable):  # else a proof decides
             self.note(write, "detoured")
         self._add(write, evidence_from_response(answer, self.found(write, "detoured")))

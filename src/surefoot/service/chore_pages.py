@@ -1,4 +1,4 @@
-"""The pages about chores: the list, one chore with its forms, and making a new one. Logging in is here too."""
+"""Serves the pages about chores (the list, one chore with its forms, and making a new one) and the service's login."""
 
 from __future__ import annotations
 
@@ -161,6 +161,7 @@ def _run_a_sheet(service: Service, chore: Chore, form: Form) -> str:
                 chore.name, source, dry_run="preview" in form, repeats="repeats" in form, idempotency_key=form.key
             )
         except UsageError as error:
+            # The message is worded for the command line, so the temporary path and the advice about flags are cut.
             raise type(error)(str(error).replace(str(path), path.name).partition("; --var")[0]) from None
     if notices:
         State(service.records.store, "sheet").set(series, notices)
@@ -193,6 +194,7 @@ def _keep_secrets(service: Service, chore: Chore, form: Form) -> None:
     """A password belongs to an account, so each chore that logs in to it in the same way gets the new one."""
 
     def login_of(name: str, recipe: Recipe) -> tuple[str, object]:
+        # Chores match by site, user, secrets and other login inputs. One whose user is unknown matches only itself.
         account = account_of(Chosen(recipe, {key: each or "" for key, each in recipe.variables.items()}))
         return str(account), (recipe.secrets, account.details if account.user else name)
 
@@ -219,7 +221,7 @@ _ACTIONS: dict[str, Callable[[Service, Chore, Form], str | None]] = {
 
 
 def _recipe_of(chore: Chore) -> Recipe:
-    """Its settings can be changed even while it lacks a secret."""
+    """Returns the recipe even if the chore lacks a secret and cannot run, so that its settings can be changed."""
     if not chore.file.recipe:
         raise Conflict(chore.problem)
     return chore.file.recipe

@@ -1,4 +1,9 @@
-"""The pages about runs: the lists, one run with its question, a sheet's progress, and the record of changes."""
+"""Serves the pages about runs: the lists, one run with its question, a sheet's progress, and the record of changes.
+
+A job is the service's entry for a run. It has no `chore` if it ran a new goal, and a sheet's jobs share a `series`.
+Its `outcome` holds any `recipe` that it learned or repaired, and `by_a_person` if someone stopped or refused it. Its
+`request` is what it was asked to run. If that holds a password, both it and the recipe are encrypted, and so strings.
+"""
 
 from __future__ import annotations
 

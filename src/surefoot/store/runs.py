@@ -184,7 +184,11 @@ class Runs(Repository):
     def prune(
         self, before: float, spare: Callable[[StoredRun], bool], unless: ColumnElement[bool] | None = None
     ) -> list[str]:
-        """Deletes the runs that were last updated before the given time, and returns their ids."""
+        """Deletes the runs that were last updated before the given time, and returns their ids.
+
+        It keeps a running run for which `spare` is true, and any run that meets the SQL condition `unless`. The record
+        of changes stays, since it has its own age limit. SQLite's log is emptied, as it still holds the deleted values.
+        """
         with self._database.transaction() as connection:
             running = connection.execute(select(runs).where(runs.c.status == "running")).mappings()
             spared = [row["id"] for row in running if spare(StoredRun(**row))]

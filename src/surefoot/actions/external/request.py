@@ -1,4 +1,9 @@
-"""Defines the `http` action, which sends a request with the browser's cookies to a site that the user has allowed."""
+"""Defines the `http` action, which sends a request with the browser's cookies to a site that the user has allowed.
+
+Each request and redirect passes the same checks as a page's own, which enforce any allow list. One that may change data
+is a write, and the run's ledger judges from the final response, after any redirects, whether it was accepted. A 307 or
+308 asks for the write to be sent elsewhere, which is not done, so it counts as refused.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Edits a grid cell or a title in place, where a click turns the text into a field, for `fill`."""
+"""Edits a grid cell or a title in place, where a click turns the text into a field, for `fill`.
+
+It opens that editor, sets the value, saves it and reads the cell back. If any of that fails, it cancels the edit.
+An editor of the kind "line" (an input) is saved with Enter, and any other by leaving it. `ctx.before` is the page
+before the step. A write is a request that may change data, and so a sign that the editor has saved.
+"""
 
 from __future__ import annotations
 
@@ -42,6 +47,7 @@ async def _edit(ctx: StepContext, editor: Element, value: Value, append: bool) -
     chosen = await ctx.must("fill", target=editor, text=value, append=append)
     ctx.outcome.value, page = chosen.value, await ctx.driver.look()
     now = _cell_now(ctx, page)
+    # A closed editor over an unchanged cell is a failure, unless the cell had that value or a dialog asks to confirm.
     if now and editor.node not in page.by_node and now.text == _cell(ctx).text:
         names = (chosen.value or "", as_text(value))
         held_it_already = any(holds_same(name, each.text) for name in names for each in now.walk())

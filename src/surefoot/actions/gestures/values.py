@@ -56,7 +56,9 @@ def holds_same(typed: str, held: str) -> bool:
     if fold(typed) == fold(held):
         return True
     if (one := _quantity(typed)) and (other := _quantity(held)):
+        # A unit may be left out on one side, so 24 is "24px", but "24em" is not.
         return one[0] == other[0] and (one[1] == other[1] or not (one[1] and other[1]))
+    # Punctuation is ignored only where at most half is letters: in a phone number, but not in "C++" against "C".
     bare = [re.sub(r"[\W_]", "", fold(each)) for each in (typed, held)]
     if bare[0] == bare[1] and sum(map(str.isalpha, bare[0])) <= len(bare[0]) / 2:
         return bool(bare[0]) or not typed

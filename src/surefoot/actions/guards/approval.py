@@ -1,4 +1,9 @@
-"""Asks the user to approve each step that changes the site, and each write that no approved step accounts for."""
+"""Asks the user to approve each step that changes the site, and each write that no approved step accounts for.
+
+A step that `commits` (it looks as if it saves, sends, pays or deletes) is asked about before any input. A write (a
+request that may change data) is asked about while it is paused, unless its step was approved for that site. Nobody is
+asked about a beacon that is aside (no part of the chore), or a poll or unchanged state that the page sends by itself.
+"""
 
 from __future__ import annotations
 
@@ -66,7 +71,7 @@ class Approvals(Guard):
 
     @property
     def _has_plan_approval(self) -> bool:
-        """Returns whether single steps need no approval, because the program's plan is approved as a whole."""
+        """Returns whether steps need no approval: blocks are approved as a plan, and a preview cannot write."""
         return self._driver.gate.needs_blocks or self._driver.gate.only_reads
 
     async def check_step(self, ctx: StepContext) -> None:

@@ -1,7 +1,11 @@
 """Compiles a goal made of plain steps to a program, with one line for each step and no model.
 
 Either the whole goal compiles or none of it does. Quoted text and `{NAME}` placeholders (slots) are masked before the
-grammar is applied, so a value is never read as an instruction.
+grammar is applied, so a value is never read as an instruction. Masks keep the length, so a match's spans fit the goal.
+
+Each step takes the first `Form` that fits: a pattern, and a call in which `$name` stands for that group. A form with no
+verb `follows` one that `begins` it, as in "set A to 1 and B to 2". A step's kind decides what is implied: "set" gives a
+value that must be saved and "enter" one that need not be, "go" leaves the page, and "unsaved" is "but don't save".
 """
 
 from __future__ import annotations
