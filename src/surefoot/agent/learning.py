@@ -3,6 +3,8 @@
 A run that is done leaves one of three: the recipe that it replayed, which may have healed itself, as after a renamed
 button; a model's repair of a recipe that had stopped; or a new one, made from the program or the steps that ran. That
 goes to the `--save` file if there is one, and to the store if memory is on. A draft is a model's program in progress.
+The `crew` option lists who may take the goal: recipes, plain steps ("builtin") and models. A replay's `abandoned` steps
+are those that it gave up by going back to the start page.
 """
 
 from __future__ import annotations
@@ -83,7 +85,10 @@ class Learning:
         return self.replayer.verdict.status if self.replayer and self.replayer.verdict else None
 
     def begin_draft(self, ledger: Ledger, saved: Saved | None) -> Draft:
-        """Starts a model's draft, which repairs the recipe that has stopped, or else writes the chore anew."""
+        """Starts a model's draft, which repairs the recipe that has stopped, or else writes the chore anew.
+
+        A draft that `is_wanted` is to be kept as a recipe, and one with no `start` goes on from the current page.
+        """
         brief, replayer = self._brief, self.replayer
         self.draft = draft = Draft(brief.start, brief.template, brief.options.variables, saved=saved)
         if replayer and self.can_be_mended:
@@ -112,7 +117,7 @@ class Learning:
         return recipe_for(self._brief, self._store.recipes.starting_at(self._start))
 
     async def learn(self, conclusion: Conclusion, driver: Driver, *, steered: bool = False) -> Conclusion:
-        """Saves the run's recipe or repair, but only if the whole run was verified."""
+        """Saves the recipe or repair of a run that is done, unless a person `steered` it. Scores a stored recipe."""
         if steered:  # what a person changed this once must not come back unasked
             self.why_not = "A person changed what it did."
             return conclusion
@@ -174,7 +179,7 @@ class Learning:
         self.why_not = ""
 
     def _score(self, served: bool) -> None:
-        """Counts a success or a failure against the stored recipe."""
+        """Counts a success, or a failure if the recipe no longer fits the site. A refusal by the site is neither."""
         if (replayer := self.replayer) and self._found:
             # A record or an option that a new value names may well be missing, through no fault of the recipe.
             is_as_learned = all(replayer.values.get(name) == value for name, value in replayer.recipe.variables.items())

@@ -42,6 +42,7 @@ async def run_with_options(goal: str | Path | Program, on_event: Listener | None
 
 
 async def run_in_new_browser(job: Run, browser_options: dict[str, Any]) -> Result:
+    """Starts no browser if nothing can take the goal. An interrupted run of it that had written is resumed."""
     browser = Browser(**browser_options)
     if refusal := await job.refusal():
         return refusal
@@ -50,7 +51,7 @@ async def run_in_new_browser(job: Run, browser_options: dict[str, Any]) -> Resul
             page = await browser.open()
         except BrowserError as error:
             return Result(job.id, "error", str(error))
-        job.closes = True
+        job.closes = True  # the browser ends with the run, so nothing can be left on the page for a later command
         return await page._carry_out(await resume_if_interrupted(job))
 
 

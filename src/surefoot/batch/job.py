@@ -68,6 +68,7 @@ class Job:
         else:
             brief = Brief.of(self._chosen() or self.goal, options)
             brief = replace(brief, goal=brief.secrets.redact_goal(self.filled_goal))
+        # A value that came from the start URL's parameters is a secret already.
         of_the_address = {each.value for each in brief.secrets.of_the_address()}
         for each in (each for each in self.passwords if each not in of_the_address):
             brief.credentials.add(each, "CARD" if is_card_number(each) else "PASSWORD")
@@ -78,6 +79,7 @@ class Job:
         """Returns a key that two rows share only if they may share a login.
 
         Where the goal does not say plainly who logs in, any cell in the clause that holds its secret may be the name.
+        A secret is listed as `NAME` or `NAME@HOST`, and stands in the goal as `{NAME}`.
         """
         secrets = [f"{{{each.partition('@')[0]}}}" for each in self.options["secrets"]]
         clauses = (each for each in _CLAUSES.split(self.goal) if any(secret in each for secret in secrets))
@@ -100,7 +102,7 @@ class Job:
         return Chosen(recipe, self.recipe_values, name=self.recipe_name)
 
     def following(self, recipe: Recipe) -> Job:
-        """Returns the job with the recipe to replay, if that fits this row."""
+        """Returns the job with the recipe to replay, or as it is if the recipe is for another goal or kind of URL."""
         own = self.options["variables"]
         values = values_for(recipe, self.goal, own)
         if values is None or path_shape(recipe.url) != path_shape(self.options["url"]):
@@ -148,7 +150,7 @@ NOT_RUN = Ending("not_run", "The batch was stopped before this row.", setback="p
 
 @dataclass(frozen=True)
 class Attempt:
-    """Describes one attempt at a row, as the queue has recorded it."""
+    """Describes one attempt at a row, as the queue has recorded it. Its `run_id` is `BATCH-ROWKEY-NUMBER`."""
 
     run_id: str
     at: float

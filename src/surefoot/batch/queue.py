@@ -1,6 +1,8 @@
 """Keeps the rows of batches on a durable queue, built on DBOS, which this process joins as a worker.
 
 Each site has a queue. Each attempt at a row is a workflow with the id of its run, and is run at least once.
+DBOS calls a waiting row ENQUEUED and a running one PENDING. Its `recovery_attempts` counts every start, the first too,
+so 0 means that the row never began. A row that began and left no result may have written, so it needs a person.
 """
 
 from __future__ import annotations
@@ -174,7 +176,7 @@ class Records:
         return [Attempt(each.workflow_id, (each.created_at or 0) / 1000) for each in found]
 
     def attempts(self, is_wanted: Callable[[Attempt], bool], sites: Collection[str] = ()) -> list[Attempt]:
-        """Returns the wanted ones in full, oldest first."""
+        """Returns the wanted ones, oldest first. Those of the first release need their jobs to be identified."""
         wanted, found = list(filter(is_wanted, self.listed(sites))), list[Attempt]()
         for with_jobs in (True, False):
             for ids in in_parts([each.run_id for each in wanted if is_of_the_first_release(each.row) == with_jobs]):
@@ -213,6 +215,7 @@ def in_parts(ids: list[str]) -> Iterator[list[str]]:
 @DBOS.workflow(name="row", max_recovery_attempts=_MOST_TAKEOVERS)
 def _row(job: dict[str, Any]) -> dict[str, Any]:
     ending = _perform(job)
+    # The site's next row is looked for once DBOS has had time to record that this one has ended.
     threading.Timer(_SECONDS_TO_RECORD, Queue._open.wake, [Queue._open.passwords.job_from(job).site]).start()
     return ending
 
@@ -247,7 +250,7 @@ def _held_by(worker: str) -> dict[str, Any]:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    """A power cut may lose the queue's last moments. It is the journal, which is synced, that keeps a write single."""
+    """Opens the queue's file. A power cut may lose its last commits; the run's journal prevents a second write."""
     connection = sqlite3.connect(path, timeout=30, isolation_level="IMMEDIATE", check_same_thread=False)
     with contextlib.suppress(sqlite3.OperationalError):  # it does not wait for another process that is at it too
         connection.execute("PRAGMA journal_mode=WAL")

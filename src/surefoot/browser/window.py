@@ -1,5 +1,6 @@
 """A window is a set of tabs that share cookies. It follows their popups, downloads and requests. Its inspector is the callback
-that allows or blocks each request, and is set by whoever drives the window.
+that allows or blocks each request, and is set by whoever drives the window. Windows share one interceptor, which asks
+each whether it `owns` a request's frame. A socket scope applies the allowed and denied hosts to WebSockets.
 """
 
 from __future__ import annotations
@@ -202,7 +203,8 @@ class Window:
             return False
         if not target:  # a frame too new to be known, or a worker
             if self.socket_scope:
-                return frame_id in self.socket_scope.frame_ids
+                return frame_id in self.socket_scope.frame_ids  # it knows all the window's frames
+            # Otherwise this is a guess: the window is taking a step, or nobody else uses the browser.
             return self.traffic.acting or (len(self.interceptor.owners) == 1 and not self.borrowed)
         if self.borrowed and target["type"] in ("shared_worker", "service_worker"):  # they belong to a site, not a tab
             return host_of(target["url"].removeprefix("blob:")) in {host_of(tab.url) for tab in self.tabs}
@@ -243,6 +245,7 @@ class Window:
         self.tabs_opened += 1
         self._popups.append(page)
         opener.popups_opened += 1
+        # Popups that a page had asked for before its flood was stopped may open much later, and are closed too.
         if len(self._popups) <= _MOST_POPUPS_A_STEP and opener.popups_opened > opener.popups_when_stopped:
             self.arriving.start(adopt())
         else:

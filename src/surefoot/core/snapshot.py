@@ -322,12 +322,15 @@ class Signature:
     """These are the cells that no other record had."""
     column: str
     section: str
+    """This is the title of its dialog or group, or else its heading, or else its form's title."""
     position: tuple[int, int]
     """This is its position among the elements with its role and name, and their number."""
     states: frozenset[str]
     held: str | None
+    """This is a field's value before the step. It is None for a password."""
     form: tuple[tuple[str, str | bool], ...]
     """For a control that saves or sends, this holds the value of each field of its form."""
     in_banner: bool
+    """This is true for a control in a cookie banner."""
     region: str = ""
     """This is the role of the landmark or dialog that contained it."""

@@ -1,4 +1,8 @@
-"""Matches a user's words to a page's name for a column, a label or a list, allowing for synonyms and misspellings."""
+"""Matches a user's words to a page's name for a column, a label or a list, allowing for synonyms and misspellings.
+
+A term is a word with its stem. `agreement` scores two terms from 0 to 1, and gives `NEAR_SPELLING` for a likely slip.
+A family is one of the lexicon's `kin_` lists of names for the same column, such as price, cost and fee.
+"""
 
 from __future__ import annotations
 
@@ -62,6 +66,7 @@ def likeness(asked: str, label: str, context: str = "") -> float:
     own = [each for each in wanted if found_in(each, said)]
     if not own or not all(each in own or found_in(each, key_terms(context)) for each in wanted):
         return 0.0
+    # A label scores more if it has few other words, and if few of the words asked were left to the context.
     return share(own, said) * (0.6 + 0.3 * share(said, own) + 0.1 * len(own) / len(wanted))
 
 

@@ -1,4 +1,8 @@
-"""Finds an element from a description that Surefoot itself printed, so that a model can copy one back as a target."""
+"""Finds an element from a description that Surefoot itself printed, so that a model can copy one back as a target.
+
+The role and name must match. The text after them decides among namesakes: first by `place_of`, which gives, say,
+` in row "Bob"` or ` under "Billing"`, then by a field's value, and last loosely. `count_of` prints ` (2 of 3)`.
+"""
 
 from __future__ import annotations
 

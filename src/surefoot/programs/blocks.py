@@ -3,6 +3,8 @@
 The ledger has an `Intent` for each block that was reached. A block is skipped if it is already made, if the run only reads,
 or if a person struck it from the plan. A proof runs the program again with its blocks skipped, and a change whose block is
 no longer reached has been kept. Proofs are also run here, when the result of a write (a request) is in doubt.
+A block `is_provable` unless it says `prove=False`, and `is_missing` if a proof found its change still needed. A write
+that `is_aside` is no part of the chore, and one that `is_draft` is an autosave.
 """
 
 from __future__ import annotations
@@ -186,7 +188,9 @@ class Blocks:
         has_request_failed = any(each.was_lost or not each.is_guess for each in failed)
         is_on_wrong_page = has_request_failed or bool((await driver.look()).modal)
         if self._success_patterns.issuperset(patterns := [_response_pattern(intent, each) for each in failed]):
-            for write in failed:  # A site that always responds this way costs one proof, not one for each change.
+            # A site that always responds this way costs one proof, not one for each change. Both notes below make the
+            # write's fate unknown rather than refused.
+            for write in failed:
                 ledger.note(write, "partial" if write.was_lost else "doubt", write.remark)
         else:
             await self.prove([intent])
@@ -196,7 +200,7 @@ class Blocks:
                 return
             self._success_patterns.update(patterns)
         outcome.problem, self._is_on_wrong_page = "", is_on_wrong_page
-        ledger.edits.note_sent(failed, None)
+        ledger.edits.note_sent(failed, None)  # what was typed no longer counts as unsaved
         tab = driver.window.tab
         if tab.url.startswith("chrome-error:") or (tab.http_status or 0) >= 500:
             await driver.step("navigate", {"url": driver.steps[-1].started_on}, counted=False)

@@ -4,6 +4,8 @@ A call is answered from the record if it was made before the run was interrupted
 program. Otherwise a call of an action, such as `click`, becomes a step of the driver, which operates the browser. The other
 functions, such as `change`, `view` and `done`, are implemented in `serve`. Recipes, plain steps and a model's programs
 each use a subclass. A `Fault` is raised inside the program, which may catch it, whereas `stop` ends the program.
+The driver's `gate` lets writes through or holds them back (`held`). It `only_reads` in a preview or a proof, and while
+it `needs_blocks`, nothing may be written outside a `change` block. `driver.block` is the block that is open.
 """
 
 from __future__ import annotations
@@ -312,6 +314,7 @@ class Interpreter:
             return None  # A proof begins logged in, so the "Sign in" link is not there.
         is_a_loop = call.line in self._loops and self._execution.by in ("program", "recipe")
         turn = len(self.host.executions)
+        # The check for repeated writes needs to know where the call stands, since a `for` loop repeats on purpose.
         place = CallSite(turn=turn, loop=site if is_a_loop else None, in_a_handler=call.line in self._handlers)
         with budget.steps_not_counted(), self.driver.making(place):
             call.outcome = outcome = await self.perform(function, call)

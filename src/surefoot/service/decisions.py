@@ -1,4 +1,9 @@
-"""What a person can do about a run: approve it, refuse it, stop it, or settle a change whose fate is unknown."""
+"""Applies a person's decision on a run: to approve, refuse or stop it, or to settle a change whose fate is unknown.
+
+A waiting run asks about a `plan` of changes, one `step`, a login's `code`, a `person` to attend (as for a CAPTCHA), or
+an `account` whose password was refused. If a `worker` still has its browser open, it goes on there. Otherwise it is
+queued again with the `answers` so far. An attended run is watched and starts at once. A new goal has no `chore` yet.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +35,7 @@ class Decisions:
     def approve(
         self, run_id: str, changes: Sequence[str] | None = None, code: str | None = None, question_id: str | None = None
     ) -> None:
-        """With `question_id`, it answers only the question that the person has seen."""
+        """Answers yes. Any change left out of `changes` is struck. A `question_id` must be the current question's."""
         job, question = self._asking(run_id, question_id)
         if question.kind == "person" and job.worker:
             raise Conflict("the run is waiting on its live page: finish there, and hand back")

@@ -2,6 +2,8 @@
 
 A job is a requested run of a chore, and a turn is a stretch of it that lasts until it ends or must wait for a person.
 `jobs.change` fails if the job has moved on since it was read, which keeps two processes from taking the same turn.
+A job's `worker` is the process that has its browser open. Its `request` is a string only if it is encrypted, since it
+holds a password. An outcome has a "recipe" if the turn learned or repaired one, which is then encrypted likewise.
 """
 
 from __future__ import annotations
@@ -92,6 +94,7 @@ class Runner:
         return journalled_ending(self._records, job, broke) or broke
 
     def _end(self, job: Job, ending: Ending) -> None:
+        """Stores the ending and leaves it to be reported, unless the job has passed to another worker or turn."""
         records, outcome = self._records, ending.outcome
         outcome = outcome | {"has_written": ending.has_written or job.outcome.get("has_written", False)}
         records.downloads.share(job.id)

@@ -2,6 +2,7 @@
 
 A page may undo an entry, as when choosing a country resets the town. So what each field showed just after it was set is
 compared with what it shows at the end. A fold is a tab or a collapsed section, which is opened to reach a field.
+A match `is_whole` if the label is the control's whole name, and not only a part of it.
 """
 
 from __future__ import annotations
@@ -109,7 +110,7 @@ async def _fill_field(ctx: StepContext, label: str, value: Value) -> _Entry:
     aim = await resolve_target(ctx.driver, label, page, "field")
     if not isinstance(target := aim.at, Element):
         raise Refused("invalid", "a field is needed, not a point")
-    ctx.block_further_writes(aim.doubt)
+    ctx.block_further_writes(aim.doubt)  # only if the label is just a part of the field's name
     outcome = await ctx.must("fill", target=target, text=value)
     before, page = page, await ctx.driver.look()
     if target.role in LIST_ROLES and suggestions(before, page, target):  # it may drop what is only typed

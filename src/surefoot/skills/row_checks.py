@@ -1,4 +1,8 @@
-"""Checks, before a step acts on a row, that the row is the one that was meant and has not changed since it was read."""
+"""Checks, before a step acts on a row, that the row is the one that was meant and has not changed since it was read.
+
+`query` is the row that was asked for, and `found` is its match on the page. `query.key.values` pairs columns with their
+texts, and `query.read_by` is the `rows` call that gave them, if any. `columns_read` is None if it is not known.
+"""
 
 from __future__ import annotations
 
@@ -18,6 +22,7 @@ def refuse_if_changed(driver: BaseDriver, query: RecordQuery, found: Found) -> N
     """Raises if a cell that the program read has changed, since the program may have chosen the row by it.
 
     An age such as "5 minutes ago" changes by itself, so it counts only if it is known to have been read.
+    A row is checked once for each reading (`rows_worked`), since the program's own steps may change it afterwards.
     """
     if not (query.read_by and found.table) or (query.read_by, query.key) in driver.history.rows_worked:
         return
@@ -42,7 +47,7 @@ def _has_only_aged(was: str, now: str, page: Snapshot | None) -> bool:
 def refuse_if_another_rows(query: RecordQuery, found: Found, control: Element) -> None:
     """Raises if `row="Bob"` has matched a row that only mentions Bob, say as its manager, and that is not safe to act on.
 
-    It is unsafe if the control is destructive, or if that column holds the names of other rows.
+    It is unsafe if the control is destructive, or if that column holds rows' names. A row's own name or code is safe.
     """
     table, key = found.table, query.key
     is_one_bare_text = len(key.values) <= 1 and not any(name for name, _ in key.values)
@@ -59,6 +64,6 @@ def refuse_if_another_rows(query: RecordQuery, found: Found, control: Element) -
 
 
 def _shows_only_hover_tools(driver: BaseDriver, found: Found, text: str) -> bool:
-    """Under the pointer, a row may draw its buttons in the place of a cell."""
+    """Returns whether the text only names the row's buttons, which may replace a cell while the pointer is on it."""
     buttons = {word for each in found.row.walk() if each.role == "button" for word in each.name.split()}
     return not found.row.element.box.gap(Box(*driver.window.input.pointer, 0, 0)) and buttons >= set(text.split())

@@ -1,4 +1,8 @@
-"""Picks the control that some words mean, among those of one table row or card."""
+"""Picks the control that some words mean, among those of one table row or card.
+
+`found` is the row with its table, and `wanted` is the kind of control that the action needs. The result is an `Aim`:
+the element, with a doubt that forbids the step to write if the words are only a part of its name.
+"""
 
 from __future__ import annotations
 
@@ -46,6 +50,7 @@ async def control_in_row(driver: BaseDriver, found: Found, target: str, wanted: 
 
     It may be a ref or a selector, a control's name, a column's title, a state such as "star", or the row's own text.
     Looser matches follow unless `exact` is set, as it is until hovering has revealed all of the row's controls.
+    Words such as "checkbox" (`the_box`) mean its unlabelled box, and words such as "open" (`the_row`) what opens it.
     """
     page, record = await driver.look(), found.row.element
     inside = {each.node for each in found.row.walk()}

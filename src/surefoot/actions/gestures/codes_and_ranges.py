@@ -50,7 +50,10 @@ def _is_for_a_character(box: Element) -> bool:
 
 
 def _whole_code(first: Element, some: list[Element]) -> list[Element]:
-    """Returns all the small boxes on the line, since a code may be drawn in two groups."""
+    """Returns all the small boxes on the line, since a code may be drawn in two groups.
+
+    It returns `first` alone if that does not begin the line, or if there are under four and they lack `maxlength=1`.
+    """
     line = [each for each in first.root.walk() if _is_for_a_character(each) and abs(each.box.y - first.box.y) < 5]
     is_stated = all(each.attributes.get("maxlength") == "1" for each in some)
     return line if line[0] is first and (is_stated or len(line) > 3) else [first]
@@ -69,7 +72,7 @@ async def set_code(ctx: StepContext, boxes: list[Element], text: str) -> bool:
     """Types one character into each box. Returns False if these are not boxes for single characters."""
     if not all(map(_is_for_a_character, boxes)):
         return False
-    code = await reveal(ctx, text, boxes)
+    code = await reveal(ctx, text, boxes)  # fills in a {SECRET}, and masks the boxes in snapshots
     code = code if len(code) == len(boxes) else "".join(filter(str.isalnum, code))
     if len(code) != len(boxes):
         raise Refused("invalid", f"text: {described(ctx.element)} has {len(boxes)} boxes, for one character each")
@@ -80,8 +83,9 @@ async def set_code(ctx: StepContext, boxes: list[Element], text: str) -> bool:
         await ctx.input.type(character, into=now.node, over=bool(focus and focus.text))
         page = await ctx.look()
     ctx.outcome.value = text
+    # The boxes are read back, unless the last character has sent the code or opened a dialog.
     shown = [] if page.dialog or ctx.outcome.writes else [each for box in boxes if (each := find_again(box, page))]
-    if boxes[0].node in masks:
+    if boxes[0].node in masks:  # a box that was redrawn is a new node, which needs the mask too
         masks.update({each.node: text for each in shown})
     if shown and "".join([await ctx.tab.call(each.node, "text") for each in shown]).casefold() != code.casefold():
         ctx.outcome.value, ctx.outcome.problem = None, "the boxes do not hold it"

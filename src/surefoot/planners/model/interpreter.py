@@ -1,4 +1,7 @@
-"""Runs a model's programs. It converts the model's screen coordinates to targets, and records the pages that it visits."""
+"""Runs a model's programs. It converts the model's screen coordinates to targets, and records the pages that it visits.
+
+The page before a call is kept as `call.page`, from which the site map learns what that call opened.
+"""
 
 from __future__ import annotations
 
@@ -31,7 +34,7 @@ class ModelInterpreter(Interpreter):
         self._model, self._pages_kept = model, 0
 
     async def check(self, program: Program, inputs: Mapping[str, str], more: Mapping[str, Function]) -> None:
-        """Raises `UsageError` for any error that can be found before the program runs."""
+        """Raises `UsageError` for errors found before the program runs. `more` are the functions of a mended recipe."""
         secrets = [each.name for each in self.driver.secrets]
         self._inputs |= inputs  # a look may use the names that the last attempt gave
         program.check(Vocabulary({**more, **await self.functions()}, inputs, [*secrets, *inputs]))
@@ -47,6 +50,7 @@ class ModelInterpreter(Interpreter):
 
     def _resolve_point(self, action: Action, target: Any, page: Snapshot) -> Any:
         """Converts a point, or a box's centre, to pixels, or to the field under it if the action needs a field."""
+        # Each model has its own scale (`pointing`). A control's name, such as "1,250", is not taken for a point.
         numbers = (
             [float(each) for each in re.findall(r"[\d.]+", str(target))] if _COORDINATES.fullmatch(str(target)) else []
         )

@@ -3,6 +3,8 @@
 The model has two tools: `look` explores without writing, and `exec` attempts the whole chore. A program's `done()` or
 `fail()` is its claim, which is checked, and either ends the goal or goes back to the model with a doubt. The loop also
 ends at a limit, or if the model goes in circles. To fold the history is to replace it with a summary that fits.
+A claim's `quote` must occur in `_claims.shown`, the site's text that the model has seen. `is_last` means that no other
+model follows this one. An attempt's `objection`, such as the reviewer's refusal, says why its program is sent back.
 """
 
 from __future__ import annotations
@@ -203,12 +205,13 @@ class ProgramLoop:
         return ""
 
     async def _after_exec(self, attempt: Attempt) -> str:
-        """Concludes the run or returns what the model has to correct."""
+        """Concludes the run, or returns what to correct. An attempt has no conclusion if the model may correct it."""
         claim, self._has_acted_since = attempt.conclusion, False
         self._doubted = claim if claim and claim.status == "done" else None
         if not claim:
             return " ".join(filter(None, (attempt.objection, _MEND_IN_PLACE if self._attempts.made else "")))
         ran_to_its_end = attempt.execution and not attempt.execution.stop
+        # A program that prints and can end only in `fail` is exploring, and has not really given up.
         if attempt.execution and attempt.execution.printed and always_fails(attempt.execution.program.tree):
             return "That only explored, so the run goes on. To give up, look with fail(reason)."
         if self._task.options.dry_run or not ran_to_its_end:

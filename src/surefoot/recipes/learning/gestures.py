@@ -41,6 +41,7 @@ def _flattened(steps: Sequence[Step]) -> Iterator[Step]:
 
 
 def _is_worth_keeping(step: Step) -> bool:
+    """Keeps a failed step only if the site accepted its write, or it merely led to another page and was no save."""
     outcome = step.outcome
     if any(each.fate == "accepted" for each in outcome.writes):
         return True
@@ -50,7 +51,10 @@ def _is_worth_keeping(step: Step) -> bool:
 
 
 def _drop_scrolling_to(step: Step, kept: list[Step]) -> None:
-    """Drops the scrolling that led to a record, since a replay searches for it. A calendar's week is not a record."""
+    """Drops the scrolling that led to a record (a row or card), since a replay searches for it.
+
+    `signature.key` holds the texts that identify the record. Numbers alone, as in a calendar, make no record.
+    """
     is_in_a_record = step.signature is not None and not all(map(str.isdigit, step.signature.key))
     while kept and is_in_a_record and kept[-1].action == "scroll" and not kept[-1].outcome.writes:
         kept.pop()

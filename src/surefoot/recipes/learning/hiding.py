@@ -1,4 +1,9 @@
-"""Keeps passwords, tokens and card numbers out of a recipe. Each becomes a secret that is supplied at replay."""
+"""Keeps passwords, tokens and card numbers out of a recipe. Each becomes a secret that is supplied at replay.
+
+A secret is declared by its spec, `NAME` or `NAME@HOST`; those `of_the_address` came from the start URL's parameters.
+A credential is a private value that was written out instead. `credentials.given` maps each that the user gave to a name
+such as PASSWORD, and `credentials.named` puts `{NAME}` in its place. `seen` and `lists` hold text from the site.
+"""
 
 from __future__ import annotations
 
