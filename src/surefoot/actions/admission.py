@@ -3,6 +3,10 @@
 The gate classifies a request by its `Cause`, which holds facts about the step behind it: it is a read, the page's `own`
 traffic (such as polling), or a write, which may change data. The gate and then each guard may refuse it. An allowed
 write enters the ledger before it is sent. One that is "aside", such as a cookie choice, is not part of the chore.
+
+`ctx` is the step, and its `doubt` is set if its target was named only in part. The driver is `turning` while it pages
+through a list, and `with_a_person` while a person has the browser. `wall_url` is a page on which that person is passing
+a challenge such as a CAPTCHA. `OutOfBounds` is a refusal that a step can survive, and `SentTwice` a dropped duplicate.
 """
 
 from __future__ import annotations

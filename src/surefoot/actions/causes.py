@@ -3,6 +3,9 @@
 The gate (`safety/gate.py`) allows or blocks each request, and knows nothing of pages. It needs facts such as "the step
 pressed a Save button" and "the request carries text that the run typed". This module gathers them into a `Cause`. A
 commit is a step that looks as if it saves, sends, pays or deletes, and a request is unsafe if its method may change data.
+
+`ctx.worked` is the control that gets the step's input, and `last_worked` is the last step that gave any. `edits` has
+what the run has typed or selected. `turning` is set while the run pages through a list, when it may only read.
 """
 
 from __future__ import annotations

@@ -1,4 +1,8 @@
-"""Defines `remember` and `recall`, which share facts between runs on a site, and `note`, which lasts for one run."""
+"""Defines `remember` and `recall`, which share facts between runs on a site, and `note`, which lasts for one run.
+
+The driver's `actor` is whoever chooses the steps: the user, a program, a recipe, plain steps or a model. What a model
+remembers waits in `to_remember`, and is stored only if the run is done and the model's program has passed review.
+"""
 
 from __future__ import annotations
 

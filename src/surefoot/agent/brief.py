@@ -42,7 +42,7 @@ class Brief:
     chosen: Chosen | None = None
     """This is the recipe to replay, if one was given in place of a goal."""
     is_partial: bool = False
-    """This is true for the remainder of a resumed run, from which no recipe may be learned."""
+    """This is true for a user's program and for the rest of a resumed run. Neither uses the store's recipes."""
     program: Program | None = None
     """This is the user's program, if one was given in place of a goal."""
     first_page: str | None = None
@@ -109,7 +109,10 @@ class Brief:
         return replace(self, credentials=credentials)
 
     def check_digits(self, salt: str) -> str:
-        """Returns twelve bits of all that is not stored: enough to notice another account or card, and too few to test a guess."""
+        """Returns a hash of the goal, inputs and secrets, which must match for the same command to resume a run.
+
+        Its twelve bits are enough to notice another account or card, and too few to confirm a guessed password.
+        """
         chore = self.program.code if self.program else self.template, sorted(self.options.variables.items())
         return hashlib.sha256(repr((salt, chore, sorted(each.key for each in self.secrets))).encode()).hexdigest()[:3]
 

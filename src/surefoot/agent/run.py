@@ -4,6 +4,10 @@ A run recalls the goal's recipe, checks that the same chore is not under way els
 `Dispatcher` then gives the goal to each navigator in turn: a recipe, plain steps, a model or the user's program. A
 navigator's `done` is only a claim, which the run verifies before it learns a recipe. A limit or an error ends the run
 with a result too, and the journal stores it all as it goes, so that the run can be resumed.
+
+The brief is the validated request, and the crew is the navigators that can take it. The driver carries out the steps,
+its gate allows or blocks each write, and its ledger records what became of them. Through `steering`, a person pauses,
+corrects or adds to the run, and the watcher is the live page. A draft is the program that a model is writing.
 """
 
 from __future__ import annotations
@@ -185,7 +189,7 @@ class Run:
         elif self.learning.passed_over:
             await self.events.emit(Event("notice", self.learning.passed_over))
         journal.checkpoints.executions = self.executions
-        self.driver.gate.reads.rulings |= self.driver.site_memory.rulings
+        self.driver.gate.reads.rulings |= self.driver.site_memory.rulings  # which POSTs a model has found harmless
         self.driver.secrets.bind_as_passwords(self.driver.site_memory.passwords)
         needs_a_lock = self.runs_once_at_a_time and self.brief.start and not self.brief.options.dry_run
         if needs_a_lock and not journal.chore_lock:
@@ -198,7 +202,7 @@ class Run:
         journal.checkpoints.replayer = replayer
         name = name_of(brief, replayer.recipe)
         most = await asyncio.to_thread(journal.store.chores.most_changes, name, journal.start)
-        self._recipe_limit = replayer.usual_limit(most)
+        self._recipe_limit = replayer.usual_limit(most)  # the default for --max-changes
         if brief.chosen and (left := brief.chosen.left_as_learned):
             text = ", ".join(f"{each}={brief.secrets.redact(replayer.values[each])}" for each in left)
             self.driver.notes.append(notice := f"Left at the values that the recipe was learned with: {text}.")

@@ -64,7 +64,11 @@ async def _configured_like(window: Window, other: Window) -> AsyncIterator[None]
 
 
 async def hand_back(copy: Window, login: Login | None, window: Window) -> None:
-    """Gives the window the login that was made in its copy, and any of its own cookies that the site has since renewed."""
+    """Gives the window the login that was made in its copy, and any of its own cookies that the site has since renewed.
+
+    Other cookies that the preview gained are left behind. A `borrowed` window shares its storage with a profile or the
+    user's own browser, so that storage is never replaced.
+    """
     with contextlib.suppress(PlaywrightError):  # then the site asks for the login again, which is no worse
         kept = [*await window.context.cookies(), *(login.stored["cookies"] if login else ())]
         names = {(each["name"], each["domain"]) for each in kept}

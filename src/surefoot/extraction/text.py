@@ -1,4 +1,8 @@
-"""Reads the text of a page or an element as a person sees it, as plain text or as Markdown."""
+"""Reads the text of a page or an element as a person sees it, as plain text or as Markdown.
+
+An `on_hover` element is drawn only while the pointer is on its row, and a `tool` is such a control or tooltip that is
+showing now. A `guessed` name comes from an icon or from nearby text, and so is not drawn on the element.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +39,7 @@ def value_parts(*elements: Element) -> list[Element]:
     """Returns the parts that make up a value, without hover tools and struck-out old figures."""
     pieces = [each for element in elements for each in parts(element) if not each.has("on_hover")]
     hints = [each for each in pieces if each.role == "text" and any(map(str.isalnum, each.name))]
-    pieces = [each for each in pieces if not each.has("tool")] or hints  # a hint may have taken the value's place
+    pieces = [each for each in pieces if not each.has("tool")] or hints  # a tooltip may stand in the value's place
     return [each for each in pieces if not is_replaced(each, pieces)]
 
 

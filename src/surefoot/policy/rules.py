@@ -17,7 +17,11 @@ from surefoot.policy.secrets import Secrets
 
 @dataclass(frozen=True)
 class Rules:
-    """Once set as `window.rules`, the rules apply to everything in that window, between actions too."""
+    """Once set as `window.rules`, the rules apply to everything in that window, between actions too.
+
+    `scope` has the hosts that may be reached, and `reads` the addresses at which a POST only reads. `confirm` is asked
+    before a change, and True demands approval with nobody to give it. `hand_over` is told what only a person can do.
+    """
 
     scope: Scope = field(default_factory=Scope)
     read_only: bool = False
@@ -58,6 +62,7 @@ class Rules:
             tuple(dict.fromkeys(outer.files + self.files)),
             self.folder or outer.folder,
             tuple(dict.fromkeys(outer.commands + self.commands)),
+            # More reads would let requests past the page's read-only mode or its approvals.
             outer.reads if outer.read_only or outer.confirm else outer.reads + self.reads,
         )
 

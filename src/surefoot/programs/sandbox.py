@@ -1,6 +1,8 @@
 """Runs a program in Monty, a Python interpreter in a separate process with no files, network or environment.
 
-The program pauses at each call of a Surefoot function, and this process (the host) supplies the result.
+The program pauses at each call of a Surefoot function, and this process (the host) supplies the result. The
+code that runs is a translation of the source, which calls helpers in a module named the prelude. An image is a dump of
+a session's state. A session starts from the last sandbox's image, or else from one with only the prelude loaded.
 """
 
 from __future__ import annotations
@@ -203,6 +205,7 @@ class Sandbox:
         return session
 
     def _discard(self) -> None:
+        """Drops the session and its variables, so that the next program starts from the prelude alone."""
         self._session = self._image = None
         self._thread.submit(self._resources.close)
 

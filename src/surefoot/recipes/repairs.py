@@ -2,6 +2,9 @@
 
 A recipe is a program plus a `Seen` entry for each call, which records its target and effect. A `Place` is a call's line
 and column. A slot is a `{NAME}` that stands for an input. A call that cannot be rewritten safely is left as it was.
+
+A target's `record` is the cells of its row, and `holds` is the value that a field must have beforehand. An entry with
+a `submit` is for a call that sends a whole form, and one with `login` is skipped when the site asks for no login.
 """
 
 from __future__ import annotations
@@ -42,7 +45,7 @@ def _with_call_repaired(
     if old.submit:
         return _with_button_repaired(recipe, node, old.submit, steps)
     gestures = gestures_in(steps)  # such as opening a new menu, and then the click itself
-    taken = [Parameterizer(values).line(line_of(each)) for each in gestures]
+    taken = [Parameterizer(values).line(line_of(each)) for each in gestures]  # a call for each, with slots for values
     taken = [replace(each, seen=each.seen | {"intent": old.intent, "login": old.login}) for each in taken]
     same_action = [at for at, each in enumerate(taken) if each.function == action and each.target]
     if not (same_action and old.target) or node.lineno != node.end_lineno:

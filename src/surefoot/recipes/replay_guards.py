@@ -2,6 +2,10 @@
 
 A guard refuses a step before its input is sent, or a request while it is still paused. A write is a request that changes
 data, and a step commits if it presses a control such as Save. A healed step is one whose target was renamed or moved.
+
+A record is the row or card that holds a target. A write is aside if it is no part of the chore, as a cookie choice is.
+A call may take several steps: those that only search for its target are marked `only_looks`, and a `confirm` answers
+an "are you sure?". `sends` holds the values that a form must have, though a person's correction of a field stands.
 """
 
 from __future__ import annotations

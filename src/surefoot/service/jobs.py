@@ -2,6 +2,8 @@
 
 A job has the id of its run. Each change of its status is conditional on the job being as its caller last saw it, so two
 processes, or a person's two clicks, never both succeed.
+
+A turn is one time on the queue. A job gets another after a person's answer, or if the queue has lost it.
 """
 
 from __future__ import annotations
@@ -42,9 +44,9 @@ class Job:
     """As they may be shown, with passwords masked."""
     dry_run: bool = False
     fingerprint: str = ""
-    """The same for two jobs with the same chore and inputs."""
+    """This is the same for two jobs with the same chore and inputs."""
     lane: str = ""
-    """Jobs in one lane run one at a time, in order."""
+    """Jobs in one lane run one at a time, in order. Chores that share a password share a lane."""
     idempotency_key: str | None = None
     series: str = ""
     """The schedule or the sheet that it belongs to."""
@@ -59,10 +61,11 @@ class Job:
     """Whether a person is watching this turn, which then runs at once, in the server's own process."""
     is_stopping: bool = False
     is_reported: bool = True
+    """This is false from when the job ends or begins to wait until the service has sent any alert for that."""
     question: Question | None = None
     answers: Answers = field(default_factory=Answers)
     outcome: dict[str, Any] = field(default_factory=dict)
-    """What the result does not say: see `Ending`."""
+    """This has what the result does not say, such as the recipe that was learned, or that a person ended the job."""
     request: str | dict[str, Any] = field(default_factory=dict)
     """A `RunRequest`, which is encrypted if it holds a password. Lists of jobs leave it out."""
 

@@ -2,6 +2,10 @@
 
 An approval that has not been given is noted as `unanswered`, and the job then waits without a browser. For a login's
 code, a CAPTCHA or a goal that a model is working out, the browser is kept open while the person is asked.
+
+To ask is to set the job to `waiting` with a question, and to poll its row until an answer changes that status.
+A plan is approved by its changes' labels. A program with no `change` blocks is approved step by step, and each such
+approval serves once. A job `is_attended` if a person is watching it, and `leaving` is set when the process shuts down.
 """
 
 from __future__ import annotations

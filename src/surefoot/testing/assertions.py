@@ -22,7 +22,11 @@ class NotUnderstood(AssertionError):
 
 
 def verdict(ending: Outcome | Result) -> Verdict:
-    """Classifies how a step or a run ended. `failed` covers no effect, a false `expect`, a guard and a lost response."""
+    """Classifies how a step or a run ended. `failed` covers no effect, a false `expect`, a guard and a lost response.
+
+    The site has refused if the last step that wrote or failed shows so. A step's `refusal` is Surefoot's own, as for a
+    target that was not found. Its `problem` says what went wrong, and `invalid` has the complaints about its fields.
+    """
     from surefoot.api.act import ActOutcome, happened  # late, since pytest loads the plugin for every project
 
     if isinstance(ending, Result):

@@ -1,4 +1,9 @@
-"""On a site that the user has not named, a model may follow the links that pages offer, and do nothing more."""
+"""On a site that the user has not named, a model may follow the links that pages offer, and do nothing more.
+
+It may not open a URL of its own making there, type or write there, or carry text that it typed elsewhere there.
+A site is a host's `family`, its registrable domain. A login is exempt, and the sites that it passes become named.
+`ctx.worked` is the control that gets the step's input. A write is aside if it is incidental, as a cookie choice is.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +38,7 @@ class NamedSites(Guard):
         self._worked_on = ""
 
     def for_a_pass(self) -> Guard:
-        return self
+        return self  # the guard applies in a preview and a proof too
 
     def _is_named(self, url: str) -> bool:
         host = host_of(url)

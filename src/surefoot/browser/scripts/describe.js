@@ -1,4 +1,6 @@
 // Computes one element's role, accessible name, value, states and attributes.
+// The bundle's scripts share one scope. `standIns` maps a hidden control to the element that is drawn in its place.
+// `edits` counts the changes within `watchedRoots`, so a cache for such a root holds while that count stays the same.
 
 /** @param {string} listed */
 const setOf = (listed) => new Set(listed.split(" "));
@@ -161,6 +163,7 @@ function withItsWrapper(element) {
 
 /**
  * Returns whether its class or `data-state` marks it as selected. On an option, "active" means only that it is hovered.
+ * An "active" or "current" button counts only if another of its kind is near, as in a row of tabs.
  * @param {Element} element @param {string} role
  */
 function isPickedOut(element, role) {
@@ -209,7 +212,7 @@ function attributesOf(element) {
     if (href) kept.href = href.slice(0, 2000);
     const method = element.getAttribute("data-method") ?? element.getAttribute("data-turbo-method") ?? "get";
     const asks = element.matches("[data-confirm], [data-turbo-confirm], [onclick*='confirm(']");
-    if (asks || method.toLowerCase() !== "get") kept.writes = "";
+    if (asks || method.toLowerCase() !== "get") kept.writes = ""; // following this link may change data
     return kept;
   }
   if (element instanceof HTMLInputElement) kept.type = element.type;

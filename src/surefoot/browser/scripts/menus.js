@@ -1,5 +1,6 @@
 // Finds what is one gesture away: the items of a closed menu ("offers"), and the controls that a row shows on hover ("tools").
-// An `Item` is an element's node in the tree that becomes a snapshot.
+// An `Item` is an element's node in the tree that becomes a snapshot. Its `controls` counts the controls in it, and
+// the role "clickable" is for an element that takes clicks but has no role of its own.
 
 const MOST_OFFERS = 300;
 const MOST_HOVER_TOOLS = 12;
@@ -88,6 +89,7 @@ function hoverTools(hidden, above) {
     const words = squash(wordsIn(tool));
     if (words) item.children.push(newItem(tool, "text", "", words, "", area));
     describeControl(tool, item, above);
+    // Python moves the pointer onto the host to reveal the tool.
     Object.assign(item.more?.attributes ?? {}, { host: String(numberOf(host)) });
     // It is not visible yet, so it does not affect whether its row is itself a control.
     return Object.assign(item, { controls: 0 });

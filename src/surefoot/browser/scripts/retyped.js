@@ -1,5 +1,8 @@
 // Updates the last walk after typing. Most typing changes only a value, and checking that is far cheaper than a new walk.
 // A walk is a reading of the page, with a row for each element. On any doubt, this gives up, and Python asks for a new one.
+// From the other scripts: `version` rises whenever the page may look different, and `changesBesidesTyping` rises with
+// it unless only a value, the focus or the pointer changed. `heldAtWalk` has the watched fields as its keys, `numbered`
+// maps an id to its node, and `standIns` has the hidden controls for which another element is drawn.
 
 const LONGEST_WALK_REUSED_MS = 1000;
 /** These roles show a value that is stored elsewhere, or hold one that is not watched. */

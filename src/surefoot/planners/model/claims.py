@@ -2,6 +2,10 @@
 
 A `done` must fit the output schema, pass the run's own checks, and have evidence. Each new doubt goes back to the model,
 up to two. `stuck` hands the goal to the next model and `failed` ends the run, so a `fail` needs evidence from the site.
+
+`is_last` is true if no other model follows, and `task.saves` if the task is a whole goal. The ledger records the run's
+writes, and its `intents` are the changes. A step's `problem` says what went wrong, `blocked` lists the requests that a
+guard stopped, and the refusal `absent` means that a control is there but lacks the option that was asked for.
 """
 
 from __future__ import annotations
@@ -42,7 +46,7 @@ class ClaimChecker:
             claim, verdict = verdict, await task.verify(verdict)
             if (
                 verdict.status == "stuck" and verdict.reason in self._doubts
-            ):  # the model insists, which overrules a guess
+            ):  # the model insists, which overrules a doubt that rests only on the page's wording
                 verdict = await task.verify(replace(claim, doubt_seen=True))
         if verdict.status == "done" and (doubt := await self._missing_evidence(verdict)):
             verdict = replace(verdict, status="stuck", reason=doubt)

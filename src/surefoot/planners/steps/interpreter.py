@@ -1,4 +1,7 @@
-"""Runs a program that was compiled from plain steps, and reports its progress as a checklist of those steps."""
+"""Runs a program that was compiled from plain steps, and reports its progress as a checklist of those steps.
+
+Line N of the program is step N. The arbiter picks among the candidates when a target's words fit no one element.
+"""
 
 from __future__ import annotations
 
@@ -65,8 +68,9 @@ class StepsInterpreter(Interpreter):
 
 
 class _MisreadingGuard(Guard):
-    """Refuses a step whose words may have been misread: one that would press a commit button without saying "click", or
-    drag to a partial match.
+    """Refuses a step that may be misread: it would press Save or the like without "click", or drag to a partial match.
+
+    An action that `sets` is one such as `check`. A `path` step begins words with no verb, as in "Settings > Billing".
     """
 
     def __init__(self, step: PlainStep, call: Call) -> None:

@@ -2,6 +2,9 @@
 
 The lines are kept, and the values in them become inputs. Each call gets a `Seen` entry with its target and effect. A step's
 `signature` describes the element that it acted on, whose `key` is the cells that identify its record (its row or card).
+
+`template` is the goal as written, and `given` holds the user's inputs. Further inputs are `found` among the values that
+the goal spells out. In an entry, `sends` has the values that a form must hold before the call may send it.
 """
 
 from __future__ import annotations
@@ -79,7 +82,8 @@ def _rewritten(
 ) -> str:
     """Returns the line with inputs and secrets in place of its values.
 
-    An implied confirmation stays only where the site asked for one. A replay confirms a new question by itself.
+    The compiler gives a click `confirm="implied"`, so that it may answer an "are you sure?". That becomes `True` where
+    the site asked, and is dropped elsewhere. A replay confirms a new question by itself.
     """
     own = {
         value: name for name, value in found.items() if call and any(value == each for _, each in _candidates([call]))
@@ -109,7 +113,7 @@ def _seen(call: Call, line: str, goal: str) -> Plain:
         return button | ({"effect": {"writes": effect["writes"]}} if "writes" in effect else {})
     recorded, signature = line_of(step), step.signature
     effect = recorded.seen.get("effect", {}) if call.steps[-1] is step else effect
-    if recorded.function != call.function:  # a click on a tick box
+    if recorded.function != call.function:  # a click on a tick box is recorded as `check`
         effect = {"state": "checked" if recorded.arguments["on"] else "unchecked"} | _record_independent(effect)
     seen = {"sends": _requested_form_values(signature, goal), "optional": recorded.seen.get("optional")}
     is_written_out = line.startswith(f"{call.function}({quoted(words)}")

@@ -2,7 +2,10 @@
 
 The program is kept as written, except that passwords become secrets, and refs (one page's handles, such as @e12) become
 names. Each call gets a `seen` entry, keyed by its line and column, with whatever about its target and its effect should
-hold on another day too. A slot is a `{NAME}` that stands for an input.
+hold on another day too. A slot is a `{NAME}` that stands for an input. A step's `signature` describes the element that
+it acted on: `key` is the cells that identify its record (row or card), and `position` is (which, of how many alike).
+
+An entry is made for each round of a call, freed of what names today's record, and cut to what all rounds share.
 """
 
 from __future__ import annotations
@@ -61,7 +64,8 @@ def recipe_from_program(
     inputs = {name: each for name, each in values.items() if name in used and name not in passwords}
     template = goal_without_credentials(template, given, credentials)
     goal = _with_slots(template, {name: each for name, each in named.items() if name in inputs})
-    # A later run may change an input that the user gave or that has a slot in the goal. The others are fixed.
+    # A later run may change an input that the user gave or that has a slot in the goal. The others are fixed,
+    # which means that the recipe is right only for their present values.
     variables = {name: each for name, each in inputs.items() if name in given or name in slots_in(goal)}
     seen = _seen(program.tree, execution, filled(template, values), variables if template else {}, inputs)
     changes = _names_for_refs(program.tree, calls, seen) | as_secrets(program.tree, passwords, credentials)
@@ -107,7 +111,7 @@ def _with_replacements(program: Program, changes: Mapping[ast.expr, str]) -> Pro
 
 
 def _names_for_refs(tree: ast.Module, calls: Sequence[Call], seen: Mapping[Place, Plain]) -> dict[ast.expr, str]:
-    """Returns a name for each ref in the program. Raises `NotKept` if one could not be found again on another day."""
+    """Returns a name for each ref. Raises `NotKept` unless a recorded target or a unique name can find it again."""
     steps = [*every_step(step for each in calls for step in each.steps)]
     signatures = {each.params.get("target"): each.signature for each in reversed(steps) if each.signature}
     signatures |= {each.params.get("to"): each.destination for each in steps if each.destination}
