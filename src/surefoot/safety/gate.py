@@ -9,7 +9,7 @@ the limit on changes, or if it is a duplicate.
 
 In a `Cause`, `entries` are the request's values that the run typed or selected, and `is_pressed` means a button.
 `saves_an_edit` means that the request carries a change to a field with no submit button, and `is_polled` that one of
-the page's timers sent it. A step `only_looks` if it explores or pages a list. A "Document" request loads a page or frame.
+the page's timers sent it. A step `only_looks` if it explores or pages a list. A "Document" is a page or frame load.
 """
 
 from __future__ import annotations
