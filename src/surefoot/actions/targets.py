@@ -76,7 +76,7 @@ def _commits(ctx: StepContext, element: Element | None) -> bool:
         return bool(params.get("accept", True))
     if action == "navigate":  # to an address such as /orders/7/cancel, as a top-level step
         return ctx.step in ctx.driver.steps[-1:] and names_a_change(str(params.get("url")))
-    if action == "click" and ctx.says_yes:
+    if action == "click" and ctx.says_yes:  # it accepts an "are you sure?", whatever the button's label
         return True
     if action == "call_tool":
         return not any(each.only_reads for each in ctx.driver.tools if each.name == params.get("name"))
@@ -88,6 +88,7 @@ def _commits(ctx: StepContext, element: Element | None) -> bool:
             return form is not None and any(looks_like_commit(each) for each in form.walk() if each.interactive)
     elif action not in ("click", "hold", "download"):
         return False
+    # A token in a link's URL marks it as writing, but a link to a file may have one just to authorise the download.
     is_a_signed_file = element is not None and action == "download" and is_marked_as_writing(element)
     return element is not None and looks_like_commit(element) and not is_a_signed_file
 
@@ -172,7 +173,7 @@ async def _by_words(driver: BaseDriver, words: str, snapshot: Snapshot, wanted: 
         driver.snapshotter.refs.of(named.element)
         is_whole = named.is_whole or (verb in _VERBS_IN_LABELS and holds_the_words(named.element.name, verb))
         return Aim(named.element, "" if is_whole else doubt_about(words, named.element, wanted))
-    arbiter = driver.fallbacks.arbiter
+    arbiter = driver.fallbacks.arbiter  # a model that picks a control, and is shown `ground`'s fuzzy matches first
     if arbiter and (picked := await arbiter(words, snapshot, ground(words, snapshot, wanted))):
         return Aim(picked)
     raise not_found_error(words, snapshot, wanted, driver.snapshotter.refs.of)
@@ -187,6 +188,7 @@ def doubt_about(words: str, element: Element, wanted: Wanted) -> str:
     doubt = f'"{words}" is only a part of the name of {described(element)}'
     is_a_switch = element.is_toggle or element.attributes.get("aria-pressed") is not None
     sets_it = wanted in ("field", "toggle") or (is_a_switch and wanted == "clickable")
+    # A checkbox or dropdown with no button to submit it (its sender) may save as soon as it is set.
     saves_itself = sets_it and not sender_of(element) and not element.has("editable")
     may_change = wanted == "clickable" and (looks_like_commit(element) or _may_act_by_its_query(element))
     if saves_itself or may_change:

@@ -2,6 +2,8 @@
 
 The ledger is the run's in-memory record of its writes. It has an `Intent` for each `change` block or step that wrote,
 and each gives a row for each of its changes. A write is unresolved if it was not accepted, and no later one replaces it.
+It is aside if it is no part of the chore, like a cookie banner's. An intent's `marks` are the stages it has been
+through. `Blocks` has the labels of the changes that a person has `approved`, or `struck` from the plan.
 """
 
 from __future__ import annotations
@@ -44,7 +46,8 @@ class ChangeRecord:
     def update(self, noted: set[Write], name: str) -> tuple[set[Write], dict[int, Entry | None]]:
         """Returns the writes and the rows that have changed since the last call. A row is None if it is to be deleted.
 
-        The ledger's lists only grow, so their lengths serve as versions. Only a remark is replaced, when it is redacted.
+        `noted` are writes whose journal entry has changed, and `name` is the chore's. The ledger's lists only grow, so
+        their lengths serve as versions. A write's remark is compared too, since redaction replaces it.
         """
         ledger, versions = self._ledger, self._versions
         writes = {

@@ -5,7 +5,8 @@ finished `calls` or, if no program is running, `model`. An empty `url` means tha
 values would be lost. It is guessed as the write leaves, and improved when the step ends and at the program's next line.
 
 A sign is text that would show that a write with no response was kept: a typed value that is `new` on a recent page, or
-a deleted record that is `gone` from it.
+a deleted record that is `gone` from it. An `Execution` is one run of a program. In a replay, `Seen` is what the recipe
+recorded about a call, and its `Effect` has the URL and the writes that the call led to, with * for parts that vary.
 """
 
 from __future__ import annotations
@@ -74,7 +75,7 @@ class Checkpoints:
 
     def at_write(self, step: Step, write: Write) -> Plain:
         """Returns the entry for a write that is about to leave. A login or a cookie banner is aside from the chore."""
-        if program := self._running_program():  # the choice that led into its block now stands
+        if program := self._running_program():  # a resume must keep the calls that led into this write's block
             later = range(program.committed_calls, len(program.calls))
             entered = (at for at in later if program.calls[at].function == "change")
             program.committed_calls = max(entered, default=program.committed_calls)
@@ -101,12 +102,15 @@ class Checkpoints:
         return {"url": "" if self._entered else url, "calls": len(program.calls) - 1}
 
     def program_state(self) -> Plain:
-        """Returns the results of the program's calls, with which it can be fast-forwarded to any checkpoint."""
+        """Returns the results of the program's calls (`answered`), with which a resume can fast-forward it.
+
+        A program with blocks resumes from the start page, and is given only the first `for_good` of them.
+        """
         if not (program := self._main_program()):
             return {}
         state: Plain = {"answered": [(each.function, each.result, each.error) for each in program.calls]}
         if program.program.has_blocks:
-            retraced = program.program.answered  # it may be interrupted again before it is through them
+            retraced = program.program.answered  # an earlier run's calls, which this resume may not have reached yet
             state["answered"] += retraced[len(program.calls) :]
             state["for_good"] = max(program.committed_calls, len(retraced))
         if self.replayer and program.by == "recipe":

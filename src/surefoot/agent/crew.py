@@ -1,6 +1,8 @@
 """Chooses a run's crew: the navigators that try its goal in turn, cheapest first.
 
 A navigator is whatever decides the steps: a recipe, the plain-step compiler (`builtin`), a model or the user's program.
+The compiler comes before the models, if the words are plain steps. `implies_saving` lets it add a Save or confirmation
+that the words leave unsaid. `Validated` asks the validator model to check a navigator's claim to be done.
 """
 
 from __future__ import annotations
@@ -66,6 +68,7 @@ class Roster:
             compiled = compile_steps(words, values, secrets, start=start, implies=implies_saving)
         except NotPlainSteps as fault:
             return Crew(self._validated(self._models), needs_a_model(fault))
+        # `answered` has the results of the calls that a resumed run made before it was interrupted.
         builtin = Builtin(compiled, values, is_last=not self._models, answered=brief.answered if is_the_goal else ())
         return Crew(self._validated([builtin, *self._models]))
 

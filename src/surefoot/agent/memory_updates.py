@@ -1,4 +1,8 @@
-"""Loads a site's memories before a run, and saves what the run found out: pages, errors, controls and preferences."""
+"""Loads a site's memories before a run, and saves what the run found out: pages, errors, controls and preferences.
+
+A memory is a site, a kind, a key and a value. A mapping is one that leads from the user's words to a control with
+another name, and it is scored by whether it worked. A step's `signature` describes the element that it acted on.
+"""
 
 from __future__ import annotations
 
@@ -44,7 +48,7 @@ async def remember_run(
     if not (settings().memory and (driver.steps or driver.to_remember)):
         return
     steps = driver.steps
-    by_a_model = [each for each in executions if any(call.page for call in each.calls)]
+    by_a_model = [each for each in executions if any(call.page for call in each.calls)]  # `page` is set for a model
     found = [*_pages(steps), *_errors_and_recoveries(steps), *what_controls_open(by_a_model, driver.snapshotter.latest)]
     found += driver.to_remember
     if is_done:
@@ -145,7 +149,7 @@ def _mappings(steps: Sequence[Step], goal: str) -> Iterator[Memory]:
     for step in steps:
         signature, asked = step.signature, str(step.params.get("target"))
         only_led_on = step.outcome.ok and not (step.commits or step.outcome.writes or step.outcome.no_effect)
-        if not signature or signature.key or not only_led_on:
+        if not signature or signature.key or not only_led_on:  # a `key` means that its name is not enough
             continue
         is_from_the_goal = mentions(" ".join(words(goal)), " ".join(words(asked)))
         if is_from_the_goal and signature.name and not is_named_in(signature.name, asked):

@@ -1,4 +1,7 @@
-"""Keeps two runs of the same chore and inputs from writing at once. The lock is in the store, so it holds across machines."""
+"""Keeps two runs of the same chore and inputs from writing at once, by a lock in the store, which machines may share.
+
+A `Brief` has a program, a recipe (`chosen`) or a goal as written (`template`). `credentials.named` hides passwords.
+"""
 
 from __future__ import annotations
 
@@ -37,6 +40,7 @@ def name_of(brief: Brief, recipe: Recipe | None = None) -> str:
 
 
 def key_of(brief: Brief) -> str:
+    """Returns the lock's key, which is a hash of the program or goal, the start URL and the inputs."""
     source = brief.program.code if brief.program else brief.chosen.recipe.program if brief.chosen else brief.template
     same = [source, brief.secrets.redact(brief.start or ""), dict(brief.options.variables)]
     return hashlib.sha256(brief.credentials.named(json.dumps(same, sort_keys=True)).encode()).hexdigest()

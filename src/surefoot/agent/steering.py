@@ -3,6 +3,8 @@
 A person's commands only set flags. The run calls `hold_step` before each step, and waits in `_hold` while it is paused.
 An added instruction goes to a model that is listening, or else becomes a further goal once this one is done. If the
 person sends a form during a takeover, the run's own steps for that form are skipped, so that it is not sent twice.
+`SentForm` stands in for those steps with outcomes of its own, and `Corrections` keeps the run from overwriting values
+that the person has set. A navigator is whatever decides the steps, such as a recipe or a model.
 """
 
 from __future__ import annotations
@@ -171,6 +173,7 @@ class Steering(Guard):
         return _InAPass(self._hold)
 
     async def hold_step(self, step: Step, params: dict[str, Any]) -> Outcome | None:
+        """Waits while the run is paused. Returns an outcome if the step is to be skipped, and None to take it."""
         if isinstance(params.get("fields"), dict):  # an edit must not reach the record of what the program asked for
             params["fields"] = dict(params["fields"])
         self.next, self._lets_one_step_by = (step, params), False  # no step is let through before it has been shown
@@ -211,7 +214,7 @@ class Steering(Guard):
         """Keeps a compound step that began before Stop from committing after it."""
         if self.stopped and ctx.step.commits:
             raise LimitReached(STOPPED)
-        if not self.takeover:  # whose steps only restore the page
+        if not self.takeover:  # a takeover's own steps only restore the page
             self._corrections.before(ctx)
 
     async def _after(self, step: Step) -> None:

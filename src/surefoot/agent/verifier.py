@@ -4,6 +4,7 @@ It objects to what the page shows, to unfinished work, to a lack of evidence and
 `safety.verdict` weighs each `Objection` together with the ledger, which records what became of the run's writes. A
 commit is a step that should send something, such as a click on Save. A guess is a finding that rests on reading the
 page's words. A proof overrules it, and so does a model that has been shown it and insists (`doubt_seen`).
+`ledger.standing` is the chore's own writes. An `unsent` edit is a changed field, and `sender` is its submit button.
 """
 
 from __future__ import annotations
@@ -42,10 +43,10 @@ async def verified(claim: Conclusion, driver: Driver, expect: Sequence[Check], *
     busy_text = "" if claim.doubt_seen else await wait_for_work(driver)
     false_checks = [each for each in expect if not await holds(driver, each)]
     for check in (each for each in expect if each.kind == "text_contains"):
-        ledger.expected(check.value, ledger.standing)
+        ledger.expected(check.value, ledger.standing)  # accepts a doubtful write if its message is the expected one
     for write in unresolved_writes(ledger) if claim.doubt_seen else ():
         if write.is_guess and not ledger.found(write, "queued"):
-            ledger.note(write, "known")
+            ledger.note(write, "known")  # the model's word that the message means success
     page = await driver.look()
     objections = [
         *_page_objections(driver, page),
@@ -93,7 +94,10 @@ def _page_objections(driver: Driver, page: Snapshot) -> Iterator[Objection]:
 def _unfinished_work(
     claim: Conclusion, driver: Driver, page: Snapshot, busy_text: str, *, is_last_chance: bool
 ) -> Iterator[Objection]:
-    """Yields objections to unfinished work. On a page that stays open, the next command may still finish it."""
+    """Yields objections to a progress text that has not gone (`busy_text`), an open question and unsent fields.
+
+    The last two are allowed if only typing was asked for (`unsent_is_meant`), or a later command may finish the work.
+    """
     may_go_on = claim.unsent_is_meant or (claim.may_go_on and not is_last_chance)
     unsent = [each for each in driver.ledger.edits.unsent if each.sender]
     if busy_text and not lexicon("safety")["unsaved"].occurs_in(busy_text):  # "Saving...", and not "Unsaved changes"

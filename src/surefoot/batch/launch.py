@@ -61,13 +61,15 @@ def launched(
     elif is_shared and not remote and (unset := [it for it in options["secrets"] if not has_a_source(it)]):
         remote = True
         say(f"{unset[0].partition('@')[0]} is not set here, so every row is left to `surefoot worker`.")
+    # The workers have the secrets, so dummy values let the rows be checked here.
     stand_ins = {"secrets": dict.fromkeys(options["secrets"], "\0")} if remote else {}
     _check(plan, own_options | stand_ins, remote)
     shared = SharedState(store)
     # A preview's rows go under an id that no batch has. It only reads the batch's history, so it forgets none of it.
     preview_id = secrets.token_hex(4) if plan.is_a_preview else ""
     batch = standing.batch or preview_id
-    if not batch or (standing.is_unfiled and not preview_id):  # an unfiled batch is now recorded under its file
+    # A new batch `replaces` this file's last one. An unfiled one, stored without its file's name, keeps its id.
+    if not batch or (standing.is_unfiled and not preview_id):
         batch = shared.begin_batch(plan.key_with_file, standing.replaces, standing.batch)
     if standing.choice and not preview_id:
         shared.choose(batch, standing.choice)
@@ -80,7 +82,7 @@ def launched(
 
 
 def _check(plan: Plan, own_options: dict[str, Any], remote: bool) -> None:
-    """Raises what `run` would raise for any of the rows. Secrets and keys are for the workers to have."""
+    """Raises what `run` would raise for any of the rows. If `remote`, the models and their keys are not checked."""
     distinct = {(job.goal, *job.options["files"], *job.options["expect"]): job for job in plan.jobs.values()}
     briefs = [job.brief(**own_options) for job in distinct.values()]
     if not remote:
@@ -88,6 +90,7 @@ def _check(plan: Plan, own_options: dict[str, Any], remote: bool) -> None:
 
 
 def _refuse_mixed_logins(plan: Plan, browser: dict[str, Any]) -> None:
+    """Raises if the rows log in as different users, while an option such as a profile makes them share one login."""
     if option := next((name for name in _ONE_LOGIN if browser[name]), None):
         logins = {users_in(job.filled_goal) for job in plan.jobs.values()}
         if plan.has_several_logins or len(logins - {()}) > 1:

@@ -39,7 +39,10 @@ def inputs_of(program: Program) -> Inputs:
 
 
 def password_inputs(program: Program) -> set[str]:
-    """Returns the names in all that is typed as a password, directly or by way of variables and parameters."""
+    """Returns the inputs that are typed as a password, directly or by way of variables and parameters.
+
+    It collects each string in those expressions, such as "pin" in `inputs["pin"]`, so some may name no input.
+    """
     bindings, names = list(_bindings(program.tree)), set[str]()
     waiting = list(password_arguments(program.tree))
     while waiting:
@@ -66,10 +69,11 @@ def _bindings(tree: ast.Module) -> Iterator[tuple[str, ast.expr]]:
 
 
 def checks_the_site_first(program: Program) -> bool:
-    """Returns whether all that it writes is in blocks that are reached only while they are needed."""
+    """Returns whether it has `change` blocks, and none plainly lacks a condition or may have `prove=False`."""
     for node in ast.walk(program.tree):
         match node:
             case ast.Call(ast.Name("change"), args, keywords):
+                # A block with `prove=False` is due on every run, so running the program again would repeat it.
                 proofs = [*args[1:2], *(each.value for each in keywords if each.arg in ("prove", None))]
                 if any(ast.unparse(each) != "True" for each in proofs):
                     return False

@@ -16,11 +16,12 @@ from surefoot.core.errors import BrowserError, PageError
 
 @contextlib.asynccontextmanager
 async def side_window(beside: Window) -> AsyncIterator[Window]:
+    """Yields a `Window` for a new tab. It is `borrowed`, so closing it leaves the shared browser context open."""
     try:
         window = await Window.around(await beside.context.new_page(), beside.interceptor, borrowed=True)
     except PlaywrightError as error:
         raise BrowserError(f"the browser could not open a tab: {first_line_of(error)}") from None
-    window.rules, window.loaded_before_attach = beside.rules, False
+    window.rules, window.loaded_before_attach = beside.rules, False  # the tab is new, so we have missed no request
     try:
         yield window
     finally:

@@ -1,4 +1,7 @@
-"""Tracks a window's requests: which are in flight and worth waiting for, which are polling, and which have failed."""
+"""Tracks a window's requests: which are in flight and worth waiting for, which are polling, and which have failed.
+
+An endpoint is a method and a URL without its query. One requested twice between actions is polling, and is not awaited.
+"""
 
 from __future__ import annotations
 
@@ -102,7 +105,7 @@ class Traffic:
         self.server_errors: dict[str, Failure] = {}
         """Holds the same for 5xx and 429 responses only, and is kept across pages."""
         self._pending: dict[Request, _Pending] = {}
-        self._ended: dict[str, tuple[float, float]] = {}
+        self._ended: dict[str, tuple[float, float]] = {}  # when each endpoint's last finished request began and ended
         self._idle_requests: Counter[str] = Counter()
         self._expected: dict[asyncio.Future[Response], str] = {}
 
@@ -198,6 +201,7 @@ class Traffic:
         """Returns the URLs of scripts' requests since that moment that are still pending, except renewed long polls."""
 
         def is_renewed(request: Request) -> bool:
+            # It follows a request to the same endpoint, which had been open for over a second at that moment.
             began, ended = self._ended.get(_address(request), (math.inf, math.inf))
             return began < moment - 1 and moment < ended
 

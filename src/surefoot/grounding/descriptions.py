@@ -2,6 +2,7 @@
 
 Examples are `the second Edit button`, `Edit under Work` and `Delete in Bob's row`, and for what has no name, `the
 dialog` and `the second table`. `exact.py` tries this when no element has the words as its name.
+`elements` are the candidates, and `by_name` finds those with a given name. A kind is a word such as "button" or "link".
 """
 
 from __future__ import annotations
@@ -45,6 +46,7 @@ def described_by(words: str, page: Snapshot, elements: list[Element], by_name: B
     """Returns the elements that fit the description. An ordinal counts among those that fit the rest of it."""
     phrase = words[found.end() :] if (found := _ARTICLE.match(words)) else words
     first, _, rest = phrase.partition(" ")
+    # "This button" means `attended`, the element on which a person's pointer last rested.
     if first.lower() in _DEMONSTRATIVES and page.attended in elements and page.attended:
         return [page.attended] if rest == "one" or not rest or _kinds(rest) & kinds_of(page.attended) else []
     if (nth := position_named(first.lower())) is None or not rest:
@@ -74,7 +76,7 @@ def _by_kind(words: str, page: Snapshot, elements: list[Element], by_name: ByNam
     tokens = words.split(" ")
     for size in (2, 1):
         name, kinds = " ".join(tokens[:-size]), _kinds(" ".join(tokens[-size:]))
-        if "record" in kinds and not name:
+        if "record" in kinds and not name:  # as in "the first result", which means the control that opens that row
             return [each for each in results_of(page) if each in elements]
         if "cell" in kinds:
             return [each for each in elements if not each.children and is_called(column_title(each), name)]

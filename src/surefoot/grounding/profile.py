@@ -50,6 +50,7 @@ class Surrounding:
     source: str
     weight: float
     exact: bool = False
+    """If true, synonyms and near spellings do not match these terms, since they may be data: Hales is not Hale."""
 
 
 @per_element
@@ -75,12 +76,13 @@ def _aliases_of_a_control(control: Element) -> Iterator[Alias]:
     attribute = control.attributes.get
     if (trimmed := without_count_or_shortcut(control.name)) != control.name:
         yield Alias(trimmed, "name without its count or shortcut", weights.TRIMMED_NAME)
+    # The snapshot adds "hint", such as a tooltip, and "unseen", the words inside a control that shows no caption.
     for source in ("text", "placeholder", "title", "hint", "unseen"):
         yield Alias(attribute(source, ""), source, weights.SHOWN_BESIDE_NAME)
     for source in _IDENTIFIERS:
         yield Alias(_ID_BOILERPLATE.sub("", spaced(attribute(source, ""))), f"{source} attribute", weights.IDENTIFIER)
     yield Alias(icon_words(control), "icon", weights.ICON_OR_CHOICE)
-    yield Alias(attribute("remembered", ""), "memory", weights.PURPOSE)
+    yield Alias(attribute("remembered", ""), "memory", weights.PURPOSE)  # words that found it in an earlier run
     for part in control.walk():
         if part.role == "text" and next(each for each in part.ancestors() if each.interactive) is control:
             yield Alias(part.name, "text", weights.SHOWN_BESIDE_NAME)

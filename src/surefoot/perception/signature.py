@@ -70,6 +70,7 @@ def fields_sent_by(element: Element, page: Snapshot) -> list[Element]:
 
 
 def signature_of(element: Element, page: Snapshot, commits: bool) -> Signature:
+    """Builds the signature. If the step `commits` (seems to save or send), its form's values are recorded too."""
     name, record = name_of(element), record_of(element)
     alike = [each for each in page.elements if each.role == element.role and name_of(each) == name]
     key = _key(element, is_unique=len(alike) == 1)
@@ -93,7 +94,10 @@ def signature_of(element: Element, page: Snapshot, commits: bool) -> Signature:
 
 
 def _is_in_cookie_banner(element: Element, page: Snapshot, commits: bool) -> bool:
-    """Returns True for a control in a cookie banner. A dialog that asks for input, or for other consent, is part of the job."""
+    """Returns True for a control in a cookie banner, whose answer is no part of the chore.
+
+    A banner with a text field does not count. Nor does one that never says "cookie", if the step commits.
+    """
     floats = any(each.has("floating") or each.role == "dialog" for each in element.ancestors())
     banner = cookie_banner(page) if floats else None
     if not (banner and element.within(banner)) or any(each.has("editable") for each in banner.walk()):

@@ -3,7 +3,8 @@
 The sandbox runs generator expressions to their end at once, cannot look up a built-in type's method, and cannot call the
 host (Surefoot's functions, such as `click`) from inside most built-in functions. The code that is put in their place calls
 `_prelude`, a module of helpers in the sandbox. The rewriting also tracks which columns of a row the program looks at:
-`by_key` notes one key, and `as_a_whole` all of them. Printing a row does not count.
+`by_key` notes one key, and `as_a_whole` all of them. Printing a row does not count. A step on the row can then be
+refused if one of those cells has changed since it was read.
 """
 
 from __future__ import annotations
@@ -55,6 +56,7 @@ def translate(program: Program, functions: Collection[str], earlier: Variables) 
     except RecursionError:
         raise UsageError(f"{program.name} is nested too deeply: split its longest expression") from None
     runnable = Runnable(code)
+    # Positions in the new code are mapped back to the source, so that errors and calls name the lines as written.
     for original, written in zip(_placed(tree), _placed(ast.parse(code)), strict=True):
         runnable.lines[written.lineno, written.col_offset] = original.lineno
         if name := translator.calls.get(original):
@@ -221,6 +223,7 @@ class _Translator(ast.NodeTransformer):
         return _expression(f"_prelude.callee(lambda: {name}, lambda: {function}, {not is_one_text})", call)
 
     def _refuse_steps_in(self, call: ast.Call, function: str) -> None:
+        """Raises if an argument of the sandbox's own `itertools` is a lambda or generator that may call the host."""
         for each in (*call.args, *(each.value for each in call.keywords)):
             names = {name.id for name in _all(ast.Name, each)}
             if isinstance(each, ast.Lambda) and names & {*self._functions}:

@@ -2,6 +2,7 @@
 
 A request is for one run of a chore (a recipe in the served folder), for a run for each row of a sheet, or for a goal to
 be learned. A job's `fingerprint` stands for its chore and inputs. Jobs in the same `lane` run one at a time.
+A `series` is a job's sheet or schedule. An attended job is one that a person watches, such as a goal being learned.
 """
 
 from __future__ import annotations
@@ -88,7 +89,7 @@ class Intake:
                 self._request(chore, values, dry_run), empty_cells=planned.empty_cells, on_empty=source.on_empty
             )
             job = self._job(chore, request, planned.passwords, origin="sheet", series=series, line=row.line)
-            rows.append(replace(job, turn=HELD_BACK, is_sent=True))
+            rows.append(replace(job, turn=HELD_BACK, is_sent=True))  # `is_sent` keeps it off the queue for now
         with self._one_at_a_time:
             if earlier := jobs.with_key(idempotency_key):
                 return earlier.series, []
@@ -110,7 +111,7 @@ class Intake:
         if why := scope.bars(start):
             raise UsageError(why)
         typed = {"PASSWORD": password} if password else {}
-        with_hosts = [each for each in self._library.granted() if "@" in each]
+        with_hosts = [each for each in self._library.granted() if "@" in each]  # such as PASSWORD@office.example
         granted = (spec_for(name, with_hosts, start) for name in PLACEHOLDER.findall(goal) if name not in typed)
         options = self._options | {"url": start, "screenshots": True}
         request = RunRequest(

@@ -2,6 +2,8 @@
 
 A job is a requested run of a chore, and a turn is a stretch of it that lasts until it ends or must wait for a person.
 Jobs in one lane run in order. An attended turn, which a person is watching, skips the queue and runs here at once.
+A queued turn is a DBOS workflow, and `is_sent` keeps it from being handed over again. Here a series is a sheet's jobs,
+whose later rows wait as `HELD_BACK`. `explained` turns a failure of the queue's database into a `StoreError`.
 """
 
 from __future__ import annotations
@@ -27,7 +29,7 @@ _MOST_TAKEOVERS = 20
 
 
 class Turns:
-    """One at a time in a process, which must also have joined the queue of batches."""
+    """Queues and recovers turns. A process has one at a time, and must also have joined the queue of batches."""
 
     current: ClassVar[Turns]
 
@@ -91,7 +93,7 @@ class Turns:
                 self._jobs.requeue(job)
 
     def forget_finished(self) -> None:
-        """The jobs' own table has all that is worth keeping."""
+        """Deletes finished workflows from DBOS, since the jobs' own table has all that is worth keeping."""
         with explained():
             finished = ["SUCCESS", "ERROR", "CANCELLED"]
             found = DBOS.list_workflows(
@@ -104,7 +106,7 @@ class Turns:
 def taking_turns(
     store: Store, worker: str, browser: dict[str, Any], leaving: threading.Event, on_ending: Callable[[Job], None]
 ) -> Iterator[None]:
-    """For a worker. While inside, it takes turns as soon as it has joined the queue."""
+    """Gives a worker's process a runner, so that it takes turns once it has joined the queue."""
     records = Records(store)
     runner = Runner(records, worker, browser, leaving)
     runner.on_ending = on_ending
@@ -120,7 +122,7 @@ def wake() -> None:
 
 
 def _workflow_id(job: Job) -> str:
-    """DBOS orders by id the turns that it got at one time, which an old SQLite tells only to the second."""
+    """Begins with the job's time, since DBOS breaks ties by id, and an old SQLite times turns only to the second."""
     return f"{job.created:.6f} {job.id} {job.turn}"
 
 

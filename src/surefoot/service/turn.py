@@ -6,6 +6,8 @@ logs in again and goes on. If the password is refused, the account is paused, so
 
 `Chosen` is the recipe with its inputs, and is None while a goal is being learned. A `Brief` is all that a run is given.
 `Person` answers the run's questions from what has been approved so far, and keeps the first that it cannot answer.
+`account.login` is the recipe's opening lines, if they can be run alone to log in. `lease.login` is the cookies and
+storage of a login that was made. A `Lease` is a page on loan, and it `is_sound` if its run ended as `done`.
 """
 
 from __future__ import annotations
@@ -130,6 +132,7 @@ class Turn:
             ending = self._ending(run, result, monitor)
             if not self._has_lost_its_login(ending, monitor, began_logged_in=had_a_login or logs_in_first):
                 return ending
+            # The count begins again whenever the run has got further, by having more changes than last time.
             logins_in_vain = 1 if len(result.changes) > changes_made else logins_in_vain + 1
             changes_made = len(result.changes)
             await run.journal.reopen_logged_out()
@@ -140,6 +143,7 @@ class Turn:
             brief, logs_in_first = await self._brief(self._chosen), True
 
     def _has_lost_its_login(self, ending: Ending, monitor: LoginMonitor, began_logged_in: bool) -> bool:
+        """Returns whether a run that had a login was asked for one again, by a page or in answer to a write."""
         if ending.question or self._is_stopping or not monitor.is_logged_out:
             return False
         if ending.status == "done":  # a program that finds nothing to do on a login page has not done the chore

@@ -1,6 +1,7 @@
 """Narrows a list with the site's own search box, for `rows(search=...)` and `find_record`.
 
-The search stays until the list is next read without one.
+The search stays until the list is next read without one. `pick` finds the wanted list on a page, and `seek` takes a
+step that may not write. `Turning` can let a search by POST through, and its `held` says why a write was blocked.
 """
 
 from __future__ import annotations
@@ -27,10 +28,12 @@ async def searched(driver: BaseDriver, text: str, pick: Pick) -> Snapshot:
         raise Refused("not_found", "there is no search box here: leave out search=, and pick from all the rows")
     was_made = box.value == text and _is_ours(driver, box)
     page, table = await search(driver, text, pick, old)
+    # An unchanged list is believed if each row has the text, or if this same search had been made already.
     fits = all(fold(text) in fold(" ".join(cells.values())) for cells in _cells(table))
     if _cells(table) == _cells(old) and not (fits or was_made):
         raise PageError(f'the search for "{text}" left the list as it was: leave out search=')
     if table:
+        # The results are taken for the same list if they share a column with it, and both or neither have titles.
         is_its = not old or (old.headed == table.headed and bool(set(old.columns) & set(table.columns)))
     else:
         is_its = _found_nothing(before, page, text)

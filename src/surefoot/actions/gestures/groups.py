@@ -16,6 +16,7 @@ from surefoot.perception.context import described
 
 
 def radios_with(radio: Element) -> list[Element]:
+    """Returns the radio's group: those of its `name` in its form or radiogroup, or the nearest unnamed ones."""
     name = radio.attributes.get("name")
     for holder in radio.ancestors():
         radios = [each for each in holder.walk() if each.role == "radio" and each.attributes.get("name") == name]
@@ -50,6 +51,7 @@ async def set_group(ctx: StepContext, controls: list[Element], wanted: list[str]
         raise Refused("invalid", f"{described(ctx.element)} takes only one")
     for answer in answers:
         is_wanted = answer in chosen
+        # Among radios or plain buttons, choosing one answer is expected to clear the others.
         is_in_the_way = only and not is_wanted and (len(chosen) != 1 or not takes_one)
         if is_wanted or is_in_the_way:
             await _set(ctx, answer, is_wanted, is_a_scale=wanted[:1] != [answer.name] and "".join(wanted).isdecimal())
@@ -61,7 +63,8 @@ def _answer(ctx: StepContext, wanted: str, answers: list[Element]) -> Element:
     if len(found) != 1:
         raise not_offered(ctx.element, wanted, [each.name for each in answers], len(found))
     if looks_like_commit(found[0]) and not any(map(is_ticked, answers)):
-        raise Refused("invalid", f"{described(found[0])} is not a field")  # the click would act
+        # With no answer selected, nothing shows that these are choices, and the click might save or send something.
+        raise Refused("invalid", f"{described(found[0])} is not a field")
     return found[0]
 
 
@@ -76,5 +79,6 @@ async def _set(ctx: StepContext, answer: Element, on: bool, is_a_scale: bool) ->
         clicked = await ctx.must("click", target=now)
         after = find_again(now, await ctx.driver.look())
         others = after.parent.children if after and after.parent else []
+        # A button may not show its state, so the click has failed only if nothing happened or a sibling is selected.
         if after and is_ticked(after) != on and (clicked.no_effect or any(map(is_ticked, others))):
             ctx.outcome.problem = f"{described(now)} did not take the click"

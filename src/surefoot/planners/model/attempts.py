@@ -6,6 +6,8 @@ that were already made, or restarts from the start page, where guards skip the c
 
 A guard is the `if` that decides whether a `change` block is reached, and a heading is the source of the block's label.
 The draft is the program in progress, which may be kept as a recipe (`is_wanted`) or may repair one (`mends`).
+An `Intent` is the record of one change. It `is_provable` if it is a block without `prove=False`, whose guard can tell
+that it was made. The gate lets writes through or holds them back, and `ledger.intents` lists the run's changes.
 """
 
 from __future__ import annotations
@@ -115,13 +117,14 @@ class Attempts:
             raise UsageError("a change has been made, so every call up to the last write must be as it was")
         if draft.start:
             await self._restart(draft.start, has_written=bool(made))
-        if made and earlier:  # a rewritten guard may not send a block that has finished on to other records
+        if made and earlier:  # finished blocks are `spent`, so a rewritten guard cannot run them on other records
             self._task.blocks.spent = structure.finished_blocks(
                 program.tree, _headings(made), has_ended=not earlier.stop
             )
         return await self._run(program)
 
     def _goes_on_in_place(self, made: Sequence[Intent], *, can_restart: bool) -> bool:
+        """Returns False to restart: if no change has been made, or the page is in doubt and a restart is safe."""
         if not self._draft.start:
             return True
         if not made:
@@ -180,7 +183,7 @@ class Attempts:
         task, draft, driver = self._task, self._draft, self._driver
         first, known = len(driver.steps), len(task.executions)
         for intent in driver.ledger.intents[draft.first_intent :]:
-            intent.withdraw()
+            intent.withdraw()  # this drops only the earlier attempts' blocks that did nothing
         before = driver.ledger.intents[: draft.first_intent if call_cache else None]
         self._made_before = [label for each in before if each.may_have_changed for label in each.labels]
         driver.gate.held.clear()

@@ -1,6 +1,7 @@
 // Runs in the page's own world, before its scripts. The browser cannot pause a WebSocket's messages as it can requests,
 // so each is queued here until Python (the "gate") allows it. Replies to a write are reported to Python too.
 // The gate answers "stop" to drop a message, and "write" if it wants the replies. A socket's messages keep their order.
+// `gate.mayEndFirst` is set if the browser may outlive our process. The gate is then pinged while messages wait.
 
 (() => {
   const MS_TO_HEAR_ANSWERS = 60_000;
@@ -96,6 +97,7 @@
     Promise.all(held.keys()).then(() => (navigationType === "reload" ? location.reload() : location.assign(destination.url)));
   });
 
+  // activity.js asks by this event whether work begun since a given time is pending. Cancelling it answers yes.
   addEventListener("surefoot-timers", (event) => {
     const since = parseFloat(/** @type {CustomEvent<string>} */ (event).detail);
     if ([...held.values()].some((at) => at >= since)) event.preventDefault();
