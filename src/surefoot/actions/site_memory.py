@@ -1,4 +1,9 @@
-"""Holds what earlier runs learned about a site, for use in finding targets and in prompting the model."""
+"""Holds what earlier runs learned about a site, for use in finding targets and in prompting the model.
+
+A memory has a kind, a key and a value. A `mapping` goes from a target's words to the control that they found, and a
+`request` from a kind of request to a ruling on whether it writes. A `preference` whose source is `run` is an option
+that a run chose, and is a hint only after several uses. Memories whose source is `user` are instructions (`stated`).
+"""
 
 from __future__ import annotations
 

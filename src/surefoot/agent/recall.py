@@ -1,6 +1,8 @@
 """Finds the saved recipe that fits a goal, in the store or in the file that the store points to.
 
-A recipe fits if some values for its inputs turn its own goal into this one. Files are tried first, since users edit them.
+A recipe fits if some values for its inputs turn its own goal into this one (`brief.template`). Files are tried first,
+since users edit them. For a file, the store keeps the path and a heading: the goal, URL and variables as they were
+saved. The heading shows that a file was meant for this goal, even if it is now broken, missing or about another chore.
 """
 
 from __future__ import annotations
@@ -73,7 +75,10 @@ def _in_the_file(brief: Brief, stored: StoredRecipe, path: Path) -> Found | None
 
 
 def _values(brief: Brief, recipe: Heading, defaults: Mapping[str, str | None] = {}) -> dict[str, str] | None:
-    """Returns the inputs, or None if the recipe does not fit. One that the goal does not name must be given or default."""
+    """Returns the inputs, or None if the recipe does not fit.
+
+    An input that the goal does not name must be given, or be in `defaults`: the variables that its file has gained.
+    """
     if (values := values_for(recipe, brief.template, brief.options.variables)) is None:
         return None
     given = {**defaults, **brief.options.variables}

@@ -2,6 +2,8 @@
 
 A sender is the process of a `surefoot batch` command, whose rows may start only while it lives. A site's `gap` is the
 time that is kept between rows for a while after the site has asked to slow down.
+
+A batch's `key` is a digest of its chore, start URL and variables, followed by one of its sheet's path.
 """
 
 from __future__ import annotations

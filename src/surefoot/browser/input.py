@@ -1,5 +1,8 @@
-"""Sends real mouse, keyboard and touch input, at full speed or at a person's pace. A click is armed first: `scripts/press.js`
-cancels it if the element has moved or its row has changed.
+"""Sends real mouse, keyboard and touch input, at full speed or at a person's pace.
+
+A click on an element is armed first: `scripts/press.js` then cancels it if the element has moved or its row has
+changed. Disarming gives a verdict: `hit`, `missed` (cancelled as it landed), `withheld` (the row changed after the
+button went down) or `unseen` (no mouse event arrived). A document's `owner` is its parent document and frame element.
 """
 
 from __future__ import annotations

@@ -1,5 +1,8 @@
 """Restricts a window's WebSockets to the allowed hosts. A handshake cannot be paused, so other hosts are taken offline.
-CDP does that for one target (tab, cross-site frame or worker) at a time, so each new one is paused until the rules apply.
+
+CDP does that for one target at a time. The roots, which are the tabs and service workers that the window `owns`, are
+attached as they appear. Their cross-site frames and workers start paused, and resume once the rules apply. A shared
+worker cannot be confined, so the `unshare` script removes that API. `on_socket` is told the URL of a barred socket.
 """
 
 from __future__ import annotations

@@ -1,4 +1,8 @@
-"""Asks the user, before a batch sends anything, whether to send or skip rows that an earlier batch already sent."""
+"""Asks the user, before a batch sends anything, whether to send or skip rows that an earlier batch already sent.
+
+A `Standing` compares this sheet with earlier batches. `in_doubt` has the rows still to run that another batch has sent.
+`unmatched` has what an unfinished batch of the first release sent that fits no row now, so a repeat could go unnoticed.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +21,7 @@ _ROWS_LISTED = 20
 
 
 def with_choice(plan: Plan, standing: Standing, given: Choice | None) -> Standing:
-    """Returns the standing with the user's choice. Raises `UsageError` if one is needed and they give none."""
+    """Returns the standing with the choice from --sent-before, an earlier run or a prompt. A dry run needs none."""
     choice = given or standing.choice
     if standing.unmatched and not (choice or plan.is_a_preview):
         runs = ", ".join(each.run_id for each in standing.unmatched[:_ROWS_LISTED])

@@ -8,6 +8,7 @@ from surefoot.perception.records import is_ticking
 
 
 def fingerprint(table: Table) -> tuple[object, ...]:
+    """Returns the page's position in the list, if shown, and its cells. Callers compare it to see if a page turned."""
     return place_of(table), *(tuple(row.cells.values()) for row in table.rows)
 
 
@@ -24,6 +25,7 @@ def record_keys(rows: list[Row]) -> list[str]:
 
 
 def has_repeats(passed: list[Row], new: list[Row]) -> bool:
+    """Returns whether a new row was already read, which suggests that the list shifted between two pages."""
     records = list(zip(*_stable_columns([*passed, *new]), strict=True))
     return not set(records[: len(passed)]).isdisjoint(records[len(passed) :])
 
@@ -48,7 +50,7 @@ def overlap(earlier: list[Row], later: list[Row], moved: float) -> int:
 
 
 def _same(one: Row, other: Row) -> bool:
-    """A list gains a column when a later row has a part that the others lack."""
+    """Compares the columns that both rows have, since a list gains a column when a later row has an extra part."""
     return all(other.cells.get(name, text) == text for name, text in one.cells.items())
 
 

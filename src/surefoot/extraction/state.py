@@ -1,4 +1,9 @@
-"""Adds columns for what a row shows without words: that it is ticked, starred, switched on or unread."""
+"""Adds columns for what a row shows without words: that it is ticked, starred, switched on or unread.
+
+A mark is a control with a state, such as a star, and gets a column if it is under none. Three more may follow: `state`
+(such as "unread", from the row's classes), `icon` and `buttons`. A name is `guessed` if it comes from an icon or nearby
+text, and `borrowed` if from a cell of its row. The lexicon's `marked` lists words for "on", such as "starred".
+"""
 
 from __future__ import annotations
 

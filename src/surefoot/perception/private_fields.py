@@ -15,6 +15,7 @@ from surefoot.policy.secrets import MASK, Place
 _LONGEST_LABEL = 100
 _MOST_WORDS_AFTER = 12
 _ORDINARY = re.compile(r"\S+@\S+\.\w+|\w+://\S+|[\d\W_]+[A-Z]{0,3}[\d\W_]*|\{.*\}|[^\W\d_]+(?:[-'’./_][^\W\d_]+)+")
+"""It matches what is not taken for a password: an email, URL, number or amount, {placeholder} or compound word."""
 _CARD_CODE = re.compile(r"\d{3,4}")
 _PUNCTUATION = "\"'“”„«»()[]<>,.:;。、：「」"
 
@@ -50,6 +51,7 @@ def private_kind(field: Element, text: str) -> Kind | None:
 
 
 def place_for_a_secret(field: Element) -> Place:
+    """Returns the kind of field that this is, since a secret's first use binds it to fields of that kind."""
     if takes_a_password(field):
         return Place("password field")
     if field.role == "searchbox" or field.tag != "input":
@@ -83,6 +85,7 @@ def _words_for_a_password_or_key() -> Phrases:
 
 
 def _values_of(label: Element, following: list[Element], hints: list[str]) -> Iterator[str]:
+    """Yields a field's value, or else the words after "password" or the like, then its column or what follows it."""
     if label.is_field:
         yield label.value or ""
         return

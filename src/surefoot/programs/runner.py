@@ -1,4 +1,8 @@
-"""Runs a program that the user gave in place of a goal, as with `surefoot exec`."""
+"""Runs a program that the user gave in place of a goal, as with `surefoot exec`.
+
+A program may stop at a call (`execution.stop`), report its own ending (`execution.claim`), or reach its last line. A
+`done` is only a claim, which the run verifies later. `is_final` keeps a model or plain steps from taking over.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +28,7 @@ class ProgramRunner:
     async def pursue(self, task: Task) -> Conclusion:
         """Runs the program, and treats reaching its end as `done`.
 
-        If it is called again, as after a CAPTCHA, it resumes at the call that stopped.
+        A second call, as after a CAPTCHA, resumes at the call that stopped. Earlier calls get their `answered` results.
         """
         async with connected(task.driver), Interpreter(task.host, variables=self.program.variables) as interpreter:
             execution = await interpreter.run(self.program)

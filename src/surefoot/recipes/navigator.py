@@ -3,6 +3,9 @@
 A navigator is one way of pursuing a goal: a recipe, plain steps or a model. A replay that is `stuck` goes back to the start
 page for the next navigator, unless that is ruled out (`_is_final`). `seen` holds each call's recorded target and effect,
 and `answered` the results of the calls already made, with which a stopped program resumes.
+
+Healing finds a call's target again during a replay, and `repaired` is the recipe with those finds. Mending is a model's
+rewrite of the program. A mended program that has no `change` blocks is held to the writes that the original sent.
 """
 
 from __future__ import annotations
@@ -113,6 +116,7 @@ class Replayer:
         return repair
 
     async def _claim(self, task: Task, claim: Conclusion, found: Conclusion | None) -> Conclusion:
+        """Completes a claim of `done`. If it has no result, it takes `found`, the last `extract` or question's."""
         if claim.status != "done":
             return claim
         if found and claim.answer is None and claim.data is None:

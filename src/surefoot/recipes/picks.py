@@ -2,6 +2,9 @@
 
 After `click(row["Name"])`, the record of `click("Save")` is kept as the slot `{picked row.Name}`. A replay fills the slot
 with what that expression has just given, and still acts only within that record.
+
+A pick is an argument that says where to act (a target, row, URL or search) and is computed, not a literal. A record is
+the cells of the row or card that a target is in. A slot is a `{NAME}` placeholder in a call's recording (`Seen`).
 """
 
 from __future__ import annotations
@@ -29,7 +32,7 @@ _BETWEEN_PARTS = re.compile(r":? [^\w\s]+ |: ")
 
 
 class Picks:
-    """Holds what the calls so far were given, where the program worked it out."""
+    """Holds the picks of one run of a program. Learning turns their values into slots, and a replay fills those."""
 
     def __init__(self, tree: ast.Module) -> None:
         self._nodes = {place_of(each): each for each in calls_in(tree)}
@@ -78,7 +81,7 @@ class Picks:
                 self.values[_slot_name(f"{ast.unparse(node)} {column}")] = text
 
     def of_the_page(self, title: str) -> dict[str, str]:
-        """Returns a slot for each part of the title, which names a record that was picked by a code or an address."""
+        """Returns a slot for each part of the title, once a pick has loaded a page. The title may name its record."""
         parts = _BETWEEN_PARTS.split(title) if self.opened and title else ()
         return {f"{_PICKED}page title {at}": each for at, each in enumerate(parts, 1)}
 

@@ -3,6 +3,8 @@
 It reads the ledger, which has an `Intent` for each `change` block, or step that wrote outside one. An intent has marks
 (the stages that it has been through) and writes (its requests), each with a fate: accepted, refused or unknown. A fate is
 a guess if it rests on a message or an unclear response, and a proof can then overrule it. A draft is an autosave.
+An aside is a write that is no part of the chore, such as cookie consent, and `ledger.standing` has all the others. The
+mark `acted` stands for an effect that no recorded request shows, such as a call of an MCP tool.
 
 A run is done only if no change is unknown, refused, lost or still to be made, and the final page raises no objection.
 """
@@ -140,6 +142,7 @@ def _supersedes(ledger: Ledger, later: Write, write: Write) -> bool:
     if first.block or second.block:
         return first.block is second.block
     # With no block to tie them together, something else must show that the later write is a second try at the first.
+    # `turn` numbers a run's programs, `entries` are the values typed or selected, and a handler is an `except` clause.
     fills_in_blanks = later.url == write.url and all(
         later.fields.get(name) == each for name, each in write.fields.items() if each
     )

@@ -1,4 +1,8 @@
-"""Defines the actions that read one value (`read`, `read_fact`), test for one (`exists`) and wait for one (`expect`)."""
+"""Defines the actions that read one value (`read`, `read_fact`), test for one (`exists`) and wait for one (`expect`).
+
+A target is a ref (`@e12`), a selector or words, and `select` returns None for words. A fact is a label with its value.
+With `row`, that row of a list is found first, and the target is sought within it.
+"""
 
 from __future__ import annotations
 
@@ -156,6 +160,7 @@ async def expect(
     budget = ctx.driver.budget
     deadline, ctx.outcome.summary = budget.seconds_used + seconds, f'saw "{text}"'
     earlier = ctx.driver.steps[-2:-1]
+    # If the previous step's write is in doubt over a message that has this text, the write now counts as accepted.
     ctx.driver.ledger.expected(text, [each for step in earlier for each in step.outcome.writes])
     if any(says(message.text, text) for step in earlier for message in step.outcome.messages):
         return  # a toast may have gone already

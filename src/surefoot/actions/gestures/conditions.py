@@ -32,7 +32,10 @@ class Call(BaseModel):
 
 
 async def holds(driver: BaseDriver, check: Check) -> bool:
-    """Returns whether the check passes. A script must return `true` itself, and not just a truthy value."""
+    """Returns whether the check passes. A script must return `true` itself, and not just a truthy value.
+
+    The remaining kind, `element_exists`, takes a selector, or words that match an element with `SURE` confidence.
+    """
     if check.kind == "js":
         try:
             return await driver.window.tab.evaluate(check.value) is True

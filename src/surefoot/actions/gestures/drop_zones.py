@@ -1,4 +1,8 @@
-"""Tracks the destination of a drag, which may move while the page makes room for the dragged element."""
+"""Tracks the destination of a drag, which may move while the page makes room for the dragged element.
+
+A drag calls `locate` before the press, `reach` with the button down, and `was_missed` after the release. `goal` is the
+element that was named as the destination, and `held` the one that is dragged. A `gap` of 0 means that two boxes touch.
+"""
 
 from __future__ import annotations
 
@@ -47,7 +51,7 @@ class DropZone:
         return [Box(x + left, y + top, width, height) for x, y, width, height in boxes]
 
     async def reach(self) -> bool:
-        """Moves the pointer to the zone, and returns whether it arrived. A list's item may shift to make room for the drop."""
+        """Moves the pointer to the zone, and returns whether it arrived. Near an item that has made room is enough."""
         ctx = self._ctx
         await self._boxes()  # which finds it again, if the drag's start has redrawn it
         for aim in range(_MOST_AIMS):

@@ -1,4 +1,8 @@
-"""Hands the browser to a person for a challenge such as a CAPTCHA, and resumes the run once they have passed it."""
+"""Hands the browser to a person for a challenge such as a CAPTCHA, and resumes the run once they have passed it.
+
+A wall is a challenge that is all that its page offers. If the chore has no writes yet (`ledger.standing`), what the
+person sends from that page (`wall_url`) counts as a login. `traffic.acting` keeps it from being taken for polling.
+"""
 
 from __future__ import annotations
 

@@ -1,5 +1,8 @@
 // Runs in the page's own world, before its scripts. A debounced search or a delayed redraw shows nothing but a
 // timer, so settling has to know which timers an action started. This only counts them.
+// activity.js asks with the event `surefoot-timers`, whose detail is "SINCE LONGEST" in ms: is a timer pending that
+// began at SINCE or later, with a delay of at most LONGEST? Cancelling the event answers yes. A timer that another
+// timer sets inherits its `origin`, the time when their chain began, and has a `depth` of one more.
 
 (() => {
   const DEEPEST_CHAIN = 3;
