@@ -3,6 +3,10 @@
 A "write" is a request that may change data, and a step "commits" if it looks as if it saves, sends, pays or deletes.
 A step such as `fill` may run child steps, and then takes over their writes and messages. An outcome has a `refusal` if
 the step was stopped before it wrote anything, and a `problem` if it ran and failed. The first problem found is kept.
+
+`ctx.since` is the window's state before the input, `ctx.worked` is the control that got the input, and `has_arrived`
+means that the step led to a new page. A write's `fate` is accepted, refused or unknown. An autosave is a draft, a write
+that is no part of the chore, such as a cookie banner's, is an aside, and one with no usable response was lost.
 """
 
 from __future__ import annotations

@@ -43,7 +43,7 @@ class Timeline(Guard):
         return {"notices": self._said, "picture": self._pictures.get(None)}
 
     async def check_step(self, ctx: StepContext) -> None:
-        if ctx.step in ctx.driver.steps[-1:]:
+        if ctx.step in ctx.driver.steps[-1:]:  # child steps and uncounted steps are not listed, and get no picture
             await self.take_picture(ctx.driver, ctx.step, ctx.aimed_at)
 
     async def take_picture(

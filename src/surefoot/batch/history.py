@@ -31,7 +31,7 @@ class Standing:
     batch: str | None = None
     """This is the batch that is clearly being continued or corrected, if there is one."""
     replaces: str | None = None
-    """This command last ran this batch from the same file."""
+    """This is the latest batch of the same chore and file, which a new batch takes the place of."""
     is_unfiled: bool = False
     """This is true if `batch` is from the first release, which did not record a batch's file."""
     in_doubt: dict[str, Sent] = field(default_factory=dict)
@@ -43,7 +43,7 @@ class Standing:
 
 
 def compare_with_history(plan: Plan, shared: SharedState, *, again: bool) -> Standing:
-    batches = shared.batches(plan.key)
+    batches = shared.batches(plan.key)  # the latest batch of this chore for each file
     last_of_this_path, unfiled = batches.get(plan.key_with_file), batches.get(plan.key)
     if again:
         return Standing(replaces=last_of_this_path, choice="send")
@@ -79,7 +79,11 @@ def compare_with_history(plan: Plan, shared: SharedState, *, again: bool) -> Sta
 
 
 def _is_carried_on(plan: Plan, attempts: list[Attempt], is_of_this_file: bool, shared: SharedState) -> bool:
-    """Returns whether the same rows are unfinished, or the file was soon edited and still has every row that was done."""
+    """Returns whether the plan continues the batch that made these attempts. It does if none of them has ended.
+
+    An unedited sheet continues its batch, or the first release's, if rows are left that the user has not skipped. An
+    edited or finished sheet continues only a recent batch of the same file, and must still have each row that was done.
+    """
     endings = [(plan.row_of(each), each.ending) for each in attempts if each.ending]
     if not endings:
         return True

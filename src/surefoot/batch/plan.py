@@ -211,6 +211,7 @@ def _jobs(
         jobs[at] = replace(each, passwords=[*passwords, *tokens], empty_cells=empty, on_empty=source.on_empty)
         named = options["variables"] | {column_key(column): value for column, value in cells.items()}
         named |= {"the goal": without_passwords(each.goal, passwords)} if own_goals else {}
+        # A password that is written in the shared goal tells no rows apart, so it is not passed on for the key.
         identities.append((each.site, named, [it for it in passwords if own_goals or it not in each.goal]))
     return dict(zip(row_keys(identities), jobs, strict=True))
 

@@ -1,5 +1,7 @@
 """Describes an element by its row, heading, form and dialog, to tell it from others with the same role and name.
 Those others are its namesakes. A record is a row or a card of a list, and its key is the few cells that identify it.
+A name is "borrowed" if it is a cell of the control's row, as for a checkbox that selects the row. A "label" is a text
+that serves as a field's name.
 """
 
 from __future__ import annotations

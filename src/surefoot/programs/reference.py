@@ -24,8 +24,9 @@ _SHOWN = (
     *("exists", "edit_text", "press", "hover", "drag", "upload", "download", "dialog", "navigate", "back", "log_in"),
     *("date", "done", "fail"),
 )
+# These can be called, but the reference does not list them. The second group is there to carry out plain steps.
 _LEFT_OUT = (
-    *("select", "check", "slide", "pick_date"),
+    *("select", "check", "slide", "pick_date"),  # `fill` does the work of these
     *("choose_option", "type_text", "submit_form", "search_site", "sort_by", "go_to_page", "read_fact"),
     *("call_tool", "screenshot", "secret", "change", "help"),
 )

@@ -4,6 +4,9 @@ It finds the target: as recorded, renamed, late to load, in a closed menu or fur
 the call by its words. It then requires the recorded effect, such as a write (a request that changes data). A record is a
 row or card. A call is healed if a changed site made it run differently, which `strict` forbids. A guard then refuses
 whatever the recording did not do.
+
+In `Seen`, an `optional` call is skipped if its target is absent, `submit` is the button that sent a form, and `sends`
+has the values that the form must hold first. A target's `holds` is the old value on which a field's new one was built.
 """
 
 from __future__ import annotations
@@ -43,7 +46,7 @@ _SETTERS = ("fill", "select", "check", "choose_option")
 
 
 class Halt(Exception):
-    """Ends the replay with a status and a reason."""
+    """Ends the replay with a status and a reason. `is_our_fault` means that the recipe may no longer fit the site."""
 
     def __init__(self, status: Status, reason: str, *, is_our_fault: bool = False) -> None:
         super().__init__(reason)

@@ -57,7 +57,10 @@ class Writer:
         return cls({*recipe.variables, *recipe.fixed}, recipe.secret_names)
 
     def entry(self, line: Line) -> Seen:
-        """Returns what was seen, with the source of the call."""
+        """Returns the line's `Seen` entry, whose `call` is its source, such as `click("Delete", row="Bob")`.
+
+        If the action takes `row=`, that gets another cell of the target's row or card, preferably one with a {NAME}.
+        """
         seen = Seen.model_validate(line.seen | {"call": ""})
         given = {name: words_for(each) for name in ("target", "to") if (each := getattr(seen, name))} | line.arguments
         action = next((each for each in registry if each.name == line.function), None)
@@ -84,6 +87,7 @@ class Writer:
         return ast.unparse(ast.Constant(given if given is None or isinstance(given, int | float) else str(given)))
 
     def _text(self, text: str) -> str:
+        """Returns source for a text with {NAME} slots. {NAME|%d/%m/%Y} formats a date, unless the input is empty."""
         parts, at = [], 0
         for slot in SLOT.finditer(text):
             name, form = quoted(slot[1]), slot[2]

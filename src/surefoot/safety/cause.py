@@ -29,7 +29,9 @@ class Cause:
     """This describes the step and its record, and names the change if there is no `change` block."""
     call: CallSite = field(default_factory=CallSite)
     block: Intent | None = None
+    """This is the `change` block that the step is in."""
     began: float = 0.0
+    """This is when the step began, which also tells whether two requests come from the same step."""
 
     # The control
     control: str = ""
@@ -46,7 +48,9 @@ class Cause:
     by_a_person: bool = False
     gives_input: bool = True
     only_looks: bool = False
+    """This is true for a step that is not meant to write, such as one that turns a list's page."""
     only_loads: bool = False
+    """This is true for navigate, reload, back and forward."""
     logs_in: bool = False
     searches: bool = False
     """This is true if the step submits a search form, or only asks for another page of a list."""

@@ -1,4 +1,8 @@
-"""The chores that a server offers: the recipes in its folder, with the secrets that each may use."""
+"""Lists the chores that a server offers: the recipes in its folder, with the secrets that each may use.
+
+A secret is granted as a spec, which is NAME or NAME@HOST,HOST. A chore cannot be run while its recipe names a secret
+that is neither granted, nor entered on the chore's page (`typed`), nor one of the recipe's own variables.
+"""
 
 from __future__ import annotations
 
@@ -57,7 +61,6 @@ class Library:
         self.folder, self._granted, self._typed = folder, granted, typed
 
     def chores(self) -> dict[str, Chore]:
-        """Returns them as the folder has them now."""
         granted = self.granted()
         return {name: self._chore(file, granted) for name, file in recipes_in(self.folder).items()}
 

@@ -1,4 +1,8 @@
-"""Decides which news deserves an alert, and writes repairs back to their files."""
+"""Decides which news deserves an alert, and writes repairs back to their files.
+
+A job is one run of a chore, and its `fingerprint` stands for the chore and its inputs. Its `outcome` has "recipe" if it
+repaired the recipe, "paused" if the site refused its password, and "by_a_person" if someone stopped or refused it.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +31,7 @@ class Reporter:
         self._broken: set[str] = set(self._health.get("broken files", []))
 
     def report_files(self, chores: Mapping[str, Chore]) -> None:
-        """A file that cannot be run would miss its schedules without a sound."""
+        """Alerts when a file can no longer be run, since it would otherwise miss its schedules unnoticed."""
         broken = {name for name, each in chores.items() if each.problem}
         for name in broken - self._broken:
             title = f"{name} cannot be run"

@@ -2,7 +2,8 @@
 
 The live page shows a run as it goes. The run's `steering` holds it before its `next` step when it is paused, and a person
 may then edit that step's values, or the data that was last read. After a `takeover` the person is "driving": their
-clicks and keys are passed on to the browser.
+clicks and keys are passed on to the browser. `paused` and `by_hand` mean that a pause or a takeover has been asked for,
+and `holding` that the run has come to rest.
 """
 
 from __future__ import annotations
@@ -76,7 +77,7 @@ class Controls:
             answer = not self._steering.stopped and await self.question.answer
         finally:
             self.question = None
-        if self._steering.stopped:  # which is no refusal
+        if self._steering.stopped:  # Stop answers False, which must not be taken for a refusal
             raise LimitReached(STOPPED)
         return answer
 
@@ -204,6 +205,7 @@ class Controls:
         await self.remote.work(given)
 
     async def _aim(self, at: Point | None) -> None:
+        """Notes the control that a click at this point, or a key, will press, to attribute requests to it."""
         if self._steering.takeover:
             await self._steering.takeover.aim(at)
 

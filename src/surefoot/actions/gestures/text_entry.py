@@ -4,6 +4,8 @@ An ordinary field is blurred and read back. A date picker is closed. If exactly 
 unless the field is a search box or the caller passed `pick=False`. Otherwise the typed text stays if the field takes
 free text, and the step is refused if it requires a choice. A box "is own" if it is the clicked field itself, and not a
 search box that the click opened. A field "is keyed" if a hidden input holds its real value, such as a customer's id.
+A box's `kind` is "line" for an input, "lines" for a textarea, or "rich" or "code" for an editor. `shown` is what a
+field displays as already chosen, as texts or as tags that can be removed.
 """
 
 from __future__ import annotations

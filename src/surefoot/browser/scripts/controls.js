@@ -1,6 +1,8 @@
 // Fills in a control's item, which is its node in the tree that becomes a snapshot: its role, value, options, name and states.
 // The name is what labels or ARIA state, or else the caption drawn on the control, or else a guess from its icon or tooltip.
-// The items inside it are already known, and `controls` counts the controls among them.
+// The items inside it are already known, and `controls` counts the controls among them. The role "clickable" is for an
+// element with no control role, such as a `<div>` with a listener. `drawnItems` has the items of custom menus, and
+// `standIns` maps a hidden control to the visible element that a person operates in its place.
 
 const MOST_OPTIONS = 2000;
 const HAS_A_WORD = /\p{L}{3}|\p{Ll}{2}|\p{Lo}/u;
@@ -85,7 +87,7 @@ function dropDecoration(item, parts, isField) {
   if (isField && !parts.some((each) => /^(button|link|option)$/.test(each.role) || dropsDown(each))) item.controls = 0;
   const isOnlyDrawing = (/** @type {Item} */ each) => !each.states.includes(" interactive") || each.role === "clickable";
   if (/^(button|checkbox|radio|switch|tab)$/.test(item.role) && parts.every(isOnlyDrawing)) item.controls = 0;
-  const hasTools = parts.some((each) => each.states.includes(" on_hover"));
+  const hasTools = parts.some((each) => each.states.includes(" on_hover")); // controls that appear only on hover
   if (!item.controls && !hasTools && (isField || parts.filter((each) => each.role === "text").length < 2)) item.children = [];
 }
 

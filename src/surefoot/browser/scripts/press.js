@@ -1,6 +1,7 @@
 // Checks a click as it arrives, and cancels it if the target changed. A list can put another record in a row after we aim.
 // Python arms the check, presses, and disarms it to learn the verdict. A `number` is its id for a node, and the witnesses
-// are the texts that identify the target, such as the name in its row.
+// are the texts that identify the target, such as the name in its row. A `version` counts the page's changes. Python
+// passes its snapshot's, so a witness whose `rewrittenAt` is higher has changed since the target was chosen.
 
 const PRESS_EVENTS = ["pointerdown", "mousedown", "touchstart", "pointerup", "mouseup", "touchend", "click", "dblclick", "auxclick", "contextmenu"];
 const LONGEST_ARMED_MS = 10_000;
@@ -29,6 +30,7 @@ function stillTrue(number, witnesses, version) {
 
 /**
  * Aims at a node. Until `disarm`, a press on anything else, or on a row that now shows another record, is cancelled.
+ * `preferred` is the spot to try first, as fractions of the node's width and height.
  * @param {number} number @param {number[]} preferred @param {number[]} witnesses @param {number} version
  */
 function aimAndArm(number, preferred, witnesses, version) {
@@ -52,6 +54,7 @@ function disarm() {
   const press = armed;
   armed = null;
   const focus = focusAfter(press?.node, focusedAtPress);
+  // A field is `own` if it is the target or inside it. It is inert if no script listens, so that text can be inserted.
   const inert = !!press && !!focus?.own && expectIfInert(focus.number);
   return { verdict: press?.verdict ?? "hit", focus: focus && { ...focus, inert } };
 }

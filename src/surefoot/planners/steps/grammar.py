@@ -14,6 +14,7 @@ from typing import Literal
 
 from surefoot.policy.addresses import ADDRESS
 
+# A mask is as long as its text: a quotation becomes \x01\x02\x02..., and a placeholder \x03\x03\x03...
 QUOTE_STARTS, QUOTE_GOES_ON, SLOT = "\x01", "\x02", "\x03"
 
 Kind = Literal[
@@ -36,12 +37,15 @@ _KEYWORDS = (
     "|twice|again|times|each|every|it|them|him|her|which|who|whose|where|so|because"
 )
 _NO_KEYWORD = rf"(?!(?-i:{_KEYWORDS})(?![\w@-]|\.\w))"
+# A word may have , . : or ? inside it, as in 1,250.50, and keeps the comma before a year, as in May 3, 2031.
 _CHARACTERS = r"(?:[^\s,;.:?()\x01\x02]|[,.:?](?=[^\s,;.)])|(?<=\d),(?= \d{4}\b))"
 _WORD = rf"{_NO_KEYWORD}(?!>){_CHARACTERS}++"
 _QUOTATION = r"\x01\x02++"
+# A name is a quotation or up to eight words. A label is a name that does not begin with a lower-case a to z.
 _NAME = rf"(?:{_QUOTATION}(?: {_WORD})??|(?!(?-i:all|any|an?|the) ){_WORD}(?: (?!(?-i:that) ){_WORD}){{0,7}}?)"
 _LABEL = rf"(?:{_QUOTATION}|(?-i:(?![a-z])){_NAME})"
-# Lower-case words may describe a value and not be one: blank, tomorrow, my address.
+# Lower-case words may describe a value and not be one: blank, tomorrow, my address. So an unquoted value is made of
+# other words, such as Ada or 12. A text may also be one lower-case word, as in "type kettle".
 _DATUM = rf"(?!(?-i:[a-zß-öø-ÿα-ωа-я'’!?-]++)(?![^\s,;.)]|\.\w)){_WORD}"
 _VALUE = rf"(?:{_QUOTATION}|{_DATUM}(?: {_DATUM}){{0,7}}?)"
 _TEXT = rf"(?:{_VALUE}|{_WORD})"

@@ -49,6 +49,8 @@ def _not_in(words: str, values: Mapping[str, str]) -> dict[str, str]:
 def _target(
     target: Plain, signature: Signature, picks: Picks, picked: Mapping[str, str], entered: Mapping[str, str]
 ) -> Plain:
+    """Returns the recorded target with slots for what was picked. `signature` describes the element as it was found."""
+
     def with_slot(text: str, values: Mapping[str, str]) -> str:  # What the program spells out is the same in every run.
         return text if any(mentions(each, text) for each in picks.written_out) else _with_slot(text, values)
 
@@ -60,7 +62,8 @@ def _target(
     by_its_key = [with_slot(each, picked) for each in record]
     by_a_unique_cell = [slot for each in signature.lone_cells if SLOT.fullmatch(slot := with_slot(each, picked))]
     by_the_page_title = [with_slot(each, picks.of_the_page(signature.title)) for each in record if has_no_look_alike]
-    # The first way that gives slots identifies the record. Its other cells are only today's, and so is its link's address.
+    # The first way that gives slots identifies the record: its key cells, a cell that no other record had, or the title
+    # of the page that a pick opened. Its other cells and its link's address are then dropped, as they vary by pick.
     ways = (sorted(filter(slots_in, cells)) for cells in (by_its_key, by_a_unique_cell, by_the_page_title))
     slots = next(filter(None, ways), None)
     changed = target | general | ({"record": slots or [with_slot(each, entered) for each in record]} if record else {})
@@ -79,7 +82,7 @@ def _with_slot(text: str, values: Mapping[str, str]) -> str:
 
 
 def _address(path: str, spelling: Parameterizer, opened: str) -> str:
-    """Replaces with * what names the picked record. If no segment spells it, any that its page's URL has may do so."""
+    """Puts * for a picked or entered value, or else for segments that it shares with `opened`, the record's URL."""
     general = spelling.address(path)
     first, *parts = general.split("/")
     page = [each for each in unquote(urlsplit(opened).path).split("/") if each]

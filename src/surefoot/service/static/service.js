@@ -1,4 +1,5 @@
-// Conveniences for the service's pages, which also work without them.
+// Adds conveniences to the service's pages, which also work without them. A page is fetched again every `data-follows`
+// seconds, for as long as the server sets that on its body, and each `data-part` element is updated separately.
 
 /** @param {number} seconds */
 const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
@@ -46,7 +47,10 @@ function replaceKeepingEntries(old, part) {
   /** @type {HTMLElement | undefined} */ (focused?.isConnected ? focused : sameLink)?.focus();
 }
 
-/** @param {HTMLImageElement} picture */
+/**
+ * Shows the run's browser live. `data-film` plus the last frame's number gives a newer frame, or 204 if there is none.
+ * @param {HTMLImageElement} picture
+ */
 async function followTheFilm(picture) {
   for (let frame = 0; picture.isConnected; ) {
     const response = await fetch(`${picture.dataset.film}${frame}`).catch(() => null);
