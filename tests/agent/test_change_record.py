@@ -1,11 +1,15 @@
 """The journal converts only what has changed, and misses nothing that has."""
 
+from dataclasses import asdict
+
 from surefoot.agent.change_record import ChangeRecord
+from surefoot.browser.interceptor import Answer
 from surefoot.core.outcome import Write
 from surefoot.programs.blocks import Blocks
 from surefoot.safety.cause import Cause
 from surefoot.safety.intents import Intent
 from surefoot.safety.ledger import Ledger, Sending
+from surefoot.store.runs import write_from
 
 
 def made(count):
@@ -47,3 +51,12 @@ def test_a_change_that_turns_out_to_be_none_loses_its_row():
     _, rows = record.update(set(), "close")
     assert {number: row and row["label"] for number, row in rows.items()} == {1: "Close 2", 2: "Close 3", 3: None}
     assert [each["writes"] for each in record.state(Blocks())["intents"]] == [[2], [3]]
+
+
+def test_a_write_that_the_browser_sent_twice_is_still_in_doubt_after_a_resume():
+    ledger, record = made(1)
+    ledger.answer(write := ledger.writes[0], Answer(None, was_resent=True))
+    record.update(set(), "close")
+    resumed, stored = Ledger(), write_from(asdict(write))
+    ChangeRecord(resumed, "https://office.example/").restore(record.state(Blocks()), [stored], Blocks())
+    assert resumed.may_be_doubled(stored) and not resumed.is_open_to_proof(stored)

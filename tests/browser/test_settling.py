@@ -82,7 +82,7 @@ async def test_a_busy_server_is_asked_again_up_to_three_times(show, driver, site
     assert "answered 504" in never.problem and len(site.gets("/never")) == 4
     driver.budget = Budget(timeout=20)
     later = await driver.do("navigate", url=site.page("/later", html("", 503, Retry_After="60")))
-    assert "more than the time left" in str(later) and len(site.gets("/later")) == 1
+    assert "which is too long" in str(later) and len(site.gets("/later")) == 1
 
 
 def test_retry_after_is_seconds_or_a_date():

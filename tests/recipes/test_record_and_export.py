@@ -229,3 +229,11 @@ def test_a_step_in_words_cannot_be_exported(tmp_path, capsys):
     (tmp_path / "recipe.yaml").write_text("surefoot: 1\nurl: https://example.com\nsteps: [open the cheapest]")
     assert main(["export", str(tmp_path / "recipe.yaml")]) == 2
     assert "'open the cheapest' is a step in words" in capsys.readouterr().err
+
+
+async def test_typing_that_begins_with_a_brace_is_recorded_whole(browser, site):
+    async with await browser.open(site.page("/", "<label>Settings <input></label>")) as page:
+        recording = Recording(page._window)
+        await recording.start()
+        await page._window.tab.page.get_by_label("Settings").press_sequentially('{"a": 1}')
+        await until(lambda: [each.params.get("text") for each in recording.steps] == ['{"a": 1}'])

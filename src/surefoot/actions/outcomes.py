@@ -76,7 +76,7 @@ def _note_blocked_request(ctx: StepContext) -> None:
     if not ctx.stopped_by:
         return
     only_followed_a_link = ctx.has_arrived and not ctx.step.commits and ctx.worked and ctx.worked.role == "link"
-    if isinstance(ctx.stopped_by, HeldBack) and only_followed_a_link:  # a write outside any `change` block
+    if isinstance(ctx.stopped_by, HeldBack) and only_followed_a_link:  # a write outside a block, or in a pass
         ctx.stopped_by = None
         ctx.driver.gate.held.pop()
     elif ctx.outcome.writes:

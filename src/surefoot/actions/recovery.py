@@ -70,7 +70,7 @@ async def reload_if_busy(ctx: StepContext) -> None:
             return
         delay = retry_delay(tab.retry_after, default)
         if delay >= min(_LONGEST_WAIT, ctx.driver.budget.seconds_left):
-            ctx.outcome.remarks.append(f"the site asks for a wait of {delay:.0f} s, which is more than the time left")
+            ctx.outcome.remarks.append(f"the site asks for a wait of {delay:.0f} s, which is too long")
             return
         ctx.outcome.remarks.append(f"answered {tab.http_status}; reloaded after {delay:.0f} s")
         await asyncio.sleep(delay)

@@ -1,10 +1,10 @@
 """Sorts out which of a step's writes (requests that may change data) belong to the chore, once the page has settled.
 
 A click on Save may also send analytics or an autosave. Such a write is noted in the ledger as `aside`, so that its
-failure does not fail the run. A write's `fate` is accepted, refused or unknown, and it `was_lost` if nothing answered
-it. A draft is an autosave, and a write `has_entries` if it carries a value that the run typed or selected.
-Noting `partial` makes a fate unknown. `resent` means that the browser sent it again, so it may have applied twice.
-A step `commits` if its control (`ctx.worked`) looks as if it saves, sends, pays or deletes.
+failure does not fail the run. A write's `fate` is accepted, refused or unknown, and it `was_lost` if no usable response
+came, as after a timeout or a 5xx. A draft is an autosave, and a write `has_entries` if it carries a value that the run
+typed or selected. Noting `partial` makes a fate unknown. `resent` means that the browser sent it again, so it may have
+applied twice. A step `commits` if its control (`ctx.worked`) looks as if it saves, sends, pays or deletes.
 """
 
 from __future__ import annotations

@@ -45,7 +45,7 @@ class _Goal:
     text: str
     source: Literal["request", "live page", "do"]
     is_whole: bool = True
-    """This is false for one step among others, which gets no passes, no implied Save and none of the user's checks."""
+    """This is false for one step among others, which gets no proof, no implied Save and none of the user's checks."""
 
 
 @dataclass(kw_only=True)

@@ -40,6 +40,7 @@ class Recording:
         self._ledger = Ledger()
         self._tabs: set[Tab] = set()
         self._steps: list[Step] = []
+        self._secret_fills: set[Step] = set()
         self._idle: set[Step] = set()
         """These clicks were on no control. They count only if they cause a write or a navigation."""
 
@@ -86,9 +87,7 @@ class Recording:
             case "dialog":
                 answer = {name: gesture[name] for name in ("accept", "text")}
                 self._add(Step("user", "dialog", answer, Outcome("dialog")))
-            case "typed" if (
-                last and last.action == "fill" and not last.params["text"].startswith("{")
-            ):  # not {PASSWORD}
+            case "typed" if last and last.action == "fill" and last not in self._secret_fills:
                 last.params["text"] = gesture["value"]
             case "drop" if last and last.action == "click":
                 page = snapshot_of(json.loads(gesture["page"]))
@@ -116,6 +115,8 @@ class Recording:
             self._steps.pop()  # that click only focused the field
         if not element.interactive and kind == "click":
             self._idle.add(step)
+        if gesture.get("secret"):
+            self._secret_fills.add(step)
         self._add(step)
 
     def _add(self, step: Step) -> None:

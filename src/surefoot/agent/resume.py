@@ -8,10 +8,11 @@ A program is run again, and is given the stored results of the calls that it had
   a model must work out the rest. Older runs stored the `steps` or the `goal` that was left.
 - A run that had written nothing starts afresh.
 
-First each write with an unknown fate is settled, by `--fate` or by its effect on a page. If that fails, or the
-checkpoint does not say how to go on, the run ends as `needs_human`. A write's `signs` are texts that a page would have
-gained or lost if it was kept. The ledger's `standing` writes are those of the chore, without cookie consent and the
-like, which are `aside`. A `Brief` is what a run is asked to do, and its `chosen` is the recipe to replay.
+First `--fate` settles each write with an unknown fate. Without it, a lost write outside a block is settled by its
+effect on a page, and one in a block by the program's proof. If that fails, or the checkpoint does not say how to go on,
+the run ends as `needs_human`. A write's `signs` are texts that a page would have gained or lost if it was kept. The
+ledger's `standing` writes are those of the chore, without cookie consent and the like, which are `aside`. A `Brief` is
+what a run is asked to do, and its `chosen` is the recipe to replay.
 """
 
 from __future__ import annotations
@@ -167,6 +168,8 @@ class Resumed(Run):
         if self._fate:
             self.driver.ledger.note(write, "kept" if self._fate == "accepted" else "not kept", "as a person said")
             return True
+        if self.driver.ledger.may_be_doubled(write):  # no page shows whether it was applied once or twice
+            return False
         for sign in self.journal.writes[write].get("signs", ()):
             with self.driver.only_looking():
                 await self.driver.step("navigate", {"url": sign["url"]}, counted=False)

@@ -213,7 +213,7 @@ class Run:
         if not crew.navigators:
             return crew.if_empty
         if brief.start and not self.learning.replayer and any(map(is_a_model, crew.navigators)):
-            first_storage = await Saved.of(self.driver.window, whole=True)  # each of a model's attempts starts from it
+            first_storage = await Saved.of(self.driver.window, whole=True)  # a model restarts from it, until it writes
         if brief.start and (stop := await open_start(self.driver, brief.start)):
             return stop
         dispatcher = Dispatcher(

@@ -1,7 +1,8 @@
 """Drives a batch: sends its rows to the queue, collects their results, retries them, and decides when to stop.
 
-Rows go one at a time until one has succeeded and a recipe has been learned, which the other rows then replay. After that
-only a few are queued at a time, so a batch stops soon after its command does, however that ends.
+Rows go one at a time until one has succeeded, or up to three if the recipe learned so far fits few rows. The others
+replay that recipe, if there is one. After that only a few are queued at a time, so a batch stops soon after its command
+does, however that ends.
 
 An `Ending` is a row's result. It has a `setback` if the row was not at fault: a "passing" one, such as a rate limit, is
 retried at once, and a "fatal" one stops the batch. A row that wrote to the site is never run again. The option "crew"

@@ -4,8 +4,9 @@ A batch runs one chore for each row of a sheet, and its `Plan` has a job for eac
 values. An attempt is one run of a row, and a send is an attempt whose write the site accepted, or may have.
 
 An earlier batch of the same file is continued if it is unfinished, or if the file has just been corrected. A row that
-any other batch has sent is in doubt, and the user must choose to send or skip it. The first release of Surefoot recorded
-no file for a batch, which is then "unfiled", and made row keys in another way, which `plan.earlier_keys` translates.
+any other batch has sent is in doubt, and the user must choose to send or skip it, unless it was done and the program
+checks the site first. The first release of Surefoot recorded no file for a batch, which is then "unfiled", and made row
+keys in another way, which `plan.earlier_keys` translates.
 """
 
 from __future__ import annotations

@@ -86,7 +86,7 @@ def _check(plan: Plan, own_options: dict[str, Any], remote: bool) -> None:
     distinct = {(job.goal, *job.options["files"], *job.options["expect"]): job for job in plan.jobs.values()}
     briefs = [job.brief(**own_options) for job in distinct.values()]
     if not remote:
-        Roster(briefs[0])  # raises if no recipe, program or model could carry out the goal
+        Roster(briefs[0])  # raises if the options name a crew, model or action that cannot be used
 
 
 def _refuse_mixed_logins(plan: Plan, browser: dict[str, Any]) -> None:

@@ -2,7 +2,8 @@
 fixed sleep, and does not wait for an idle network.
 
 It first waits while the page is busy: loading, writing, or about to open a popup. It then waits while the page reacts:
-until the action's requests have ended, and each frame reports that it is quiet. Reacting is given only a few seconds.
+until the action's requests have ended, and each frame reports that it is quiet. Reacting is given a few seconds, or 30
+while text streams in.
 """
 
 from __future__ import annotations

@@ -1,7 +1,8 @@
 """Finds the link that opens each row's own page, for `--follow` and for `click("open", row=...)`.
 
-A link that acts on its row, as by deleting it, must never be taken for one. So `opener_of`, which guesses from one row, is
-believed only if the rows together show that its links are titles: a title differs from row to row, and an action repeats.
+A link that acts on its row, as by deleting it, must never be taken for one. So `opener_of`, which guesses from one row,
+is believed only if every row's link says View or the like, or if the rows together show that its links are titles: a
+title differs from row to row, and an action repeats.
 """
 
 from __future__ import annotations

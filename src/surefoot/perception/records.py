@@ -253,7 +253,7 @@ def key_of(element: Element) -> tuple[str, ...]:
 def neighbours(element: Element) -> list[Element]:
     """Returns the nearby text that identifies a button outside any record, as in a lone card or a row of inputs.
 
-    A destructive button always has neighbours, fields' values included. Another has them only if its container repeats.
+    A destructive button has them even if its container does not repeat, and fields' values count. Another does not.
     """
     if element.role not in TOLD_BY_NEIGHBOURS or element.children or record_of(element):
         return []

@@ -1,6 +1,6 @@
 """Builds the signature of an element when a step acts on it: its name, record, section, position and form.
 A recipe uses the signature to find the element on a later run, and to reject look-alikes.
-A record is a row or a card of a list, its twins are the list's other records, and its key is the cells that identify it.
+A record is a row or a card of a list, its twins are all the list's records, and its key is the cells that identify it.
 """
 
 from __future__ import annotations

@@ -1,8 +1,9 @@
 """Detects errors in the JSON body of a response to a write.
 
-Many services report a failure with the status 200, and a WebSocket message has no status at all. A failure is an object such
-as `{"ok": false}` or `{"errors": [...]}`, or an envelope: a small object whose type or status says so, such as
-`{"status": "error", "message": "Locked"}`. It may lie under "data" or the like. An object with an "id" is a record.
+Many services report a failure with the status 200, and a WebSocket message has no status at all. A failure is an object
+such as `{"ok": false}` or `{"errors": [...]}`, or an envelope: a small object whose type or status says so, such as
+`{"status": "error", "message": "Locked"}`. It may lie under "data" or the like. An object with an "id" is a record,
+whose "status" does not count.
 """
 
 from __future__ import annotations

@@ -192,7 +192,7 @@ def is_paging_request(request: Request, turning: Turning, url: str, own: OwnWrit
     choosing_rows = {name for name, value in sent.items() if _is_a_position(name) or value == (turning.search or None)}
     if all(name in choosing_rows or _is_harmless(name, value, turning) for name, value in sent.items()):
         return bool(choosing_rows) or is_sync or (is_to_list_page and (bool(sent) or turning.search is not None))
-    # Unknown fields, such as a form's own filters, pass only if the control is no guess and no other endpoint is called.
+    # Unknown fields pass only if the control is no guess, and they go to the list's page, in a state sync or by a socket.
     clears_the_search = turning.search == ""
     stays_with_the_page = is_to_list_page or is_sync or request.is_socket_message
     return bool(choosing_rows or clears_the_search) and turning.is_named and stays_with_the_page

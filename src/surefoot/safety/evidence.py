@@ -40,6 +40,7 @@ Finding = Literal[
 ]
 
 ASKS_FOR_A_LOGIN = "the site asks for a login"
+WAS_RESENT = "the connection broke and the browser sent it again, so it may have gone through twice"
 
 _NETWORK_FATES: dict[Finding, Fate] = {
     **dict.fromkeys(("sent", "unanswered", "redirected", "partial", "queued", "resent"), "unknown"),
@@ -94,9 +95,7 @@ def _may_overrule(page: Evidence, network: Evidence) -> bool:
 def evidence_from_response(answer: Answer, was_detoured: bool = False) -> Evidence:
     """Returns what a response shows about the write that it answers."""
     if answer.was_resent:
-        return Evidence(
-            "resent", "the connection broke and the browser sent it again, so it may have gone through twice"
-        )
+        return Evidence("resent", WAS_RESENT)
     if answer.redirected_by:
         return _after_a_redirect(answer, was_detoured)
     status, message = answer.status, response_message(answer.body)

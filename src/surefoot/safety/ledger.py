@@ -20,7 +20,7 @@ from surefoot.core.outcome import Write
 from surefoot.core.text import says
 from surefoot.safety.cause import CallSite, Cause
 from surefoot.safety.edits import Edits
-from surefoot.safety.evidence import ASKS_FOR_A_LOGIN, Evidence, Finding, evidence_from_response, judged
+from surefoot.safety.evidence import ASKS_FOR_A_LOGIN, WAS_RESENT, Evidence, Finding, evidence_from_response, judged
 from surefoot.safety.intents import Intent
 
 _GRACE_SECONDS = 1.0
@@ -97,7 +97,7 @@ class Ledger:
         """Restores a write from before the run was interrupted, with evidence that gives it the fate that it had."""
         guesses: dict[str, Finding] = {"unknown": "partial", "refused": "error", "accepted": "accepted"}
         facts: dict[str, Finding] = {"unknown": "unanswered", "refused": "refused", "accepted": "accepted"}
-        finding = (guesses if write.is_guess else facts)[write.fate]
+        finding = "resent" if write.remark == WAS_RESENT else (guesses if write.is_guess else facts)[write.fate]
         self.enter(write, Sending(Cause(block=intent if intent.is_a_block else None)), intent)
         self.evidence[write] += [Evidence("accepted", "", write.status), Evidence(finding, write.remark, write.status)]
 

@@ -2,7 +2,8 @@
 
 The run gets a page that is already open, with the login that is kept for its account. If its journal, the stored record
 of its writes, shows that it has written, it is resumed, and otherwise it begins afresh. If the login runs out, the turn
-logs in again and goes on. If the password is refused, the account is paused, so that the site does not lock it.
+logs in again and goes on, if the recipe's login can be run alone. If the password is refused, the account is paused, so
+that the site does not lock it.
 
 `Chosen` is the recipe with its inputs, and is None while a goal is being learned. A `Brief` is all that a run is given.
 `Person` answers the run's questions from what has been approved so far, and keeps the first that it cannot answer.

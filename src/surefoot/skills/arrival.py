@@ -3,9 +3,9 @@
 It first waits while the list is marked as busy, or a request or a timer may still bring rows. It then looks for a fault:
 an error status, a login form, a failed request or an alert.
 
-A gesture is a click, key press or other input since the last read, which may have asked for new rows. An empty list is
-doubted for anything pending or failed since the page opened. A list with rows is doubted only for what followed an
-unanswered gesture, which is one that has not yet changed its rows.
+A gesture is a click, key press or other input since the last read, which may have asked for new rows. For an empty
+list, requests and timers count from when the page opened, and failures from when it last had rows. For a list with
+rows, they count only after an unanswered gesture, which is one that has not yet changed its rows.
 """
 
 from __future__ import annotations

@@ -2,7 +2,8 @@
 
 With a schema, the data is fitted to it. With `columns`, the list that has them is read. With a format such as Markdown,
 the page is written out. Otherwise the words in `what` choose a list, a fact (a labelled value, such as "Total: £40") or
-a section. `Unfit` means that the page's structure does not give what was asked for, and a model is then asked, if any.
+a section. `Unfit` means that the page's structure does not give what was asked for, and a model, if any, is then asked,
+unless `columns`, `format` or `all_pages` was given.
 """
 
 from __future__ import annotations

@@ -1,8 +1,9 @@
 """Defines the `rows` action, which chooses a list on the page and reads all of it, with `ListWalker` to turn its pages.
 
-Menus, tabs and strips of figures are lists too, so a list counts only if it is large or the caller's words name it.
-`relevance` is the share of those words in its title and columns, and `headed` means that it has column headers. A notice
-such as "No orders" gives no rows, unless a real list stands beside it. Words that name none of several rivals are refused.
+Menus, tabs and strips of figures are lists too, so a list that is large, or that the caller's words name, is preferred.
+`relevance` is the share of those words in its title and columns, and `headed` means that it has column headers. A
+notice such as "No orders" gives no rows, unless a real list stands beside it. Words that name none of several rivals
+are refused.
 """
 
 from __future__ import annotations

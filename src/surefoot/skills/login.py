@@ -168,7 +168,7 @@ async def _take_step(ctx: StepContext, action: str, **params: Any) -> Outcome:
 
 
 def _button_of(form: LoginForm, page: Snapshot) -> Element | None:
-    """Returns the form's plainest "Log in" or "Next", so not "Log in with a passkey", or else its first submit button."""
+    """Returns the form's plainest "Log in" or "Next", before "Log in with a passkey", or else its first submit button."""
     field, said = form.password or form.user, lexicon("page")
     holder = (field and form_of(field)) or page.root
     buttons = [each for each in holder.walk() if each.interactive and not each.is_field and each.role != "link"]

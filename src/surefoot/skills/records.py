@@ -3,9 +3,10 @@
 The record is given as a key: a cell's text, such as "INV-1042", or the cells of a row that `rows()` returned earlier.
 It is sought on this page, then on the next few, then with the search box, and last through the whole list.
 
-A match is certain, and ends the search, if the key is the row's own name or code. Any other, such as "Leeds", may recur,
-so it is only a candidate until the list has been read to its end. Only then, too, is a row reported as `absent`.
-A `ListWalker` turns the pages, and its `short` says why it stopped before the end, if it did.
+A match is certain, and ends the search, if the key is the row's own name or code, or a row from `rows()`. Any other,
+such as "Leeds", may recur, so it is only a candidate until the list, or a search's results, has been read to its end.
+Only then, too, is a row reported as `absent`. A `ListWalker` turns the pages, and its `short` says why it stopped
+before the end, if it did.
 """
 
 from __future__ import annotations

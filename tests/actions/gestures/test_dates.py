@@ -90,3 +90,9 @@ async def test_a_list_of_months_is_read_in_the_language_of_its_page(show, driver
         for (let n = 0; n < 12; n++) m.add(new Option(new Date(2030, n).toLocaleString("tr", {month: "long"})))</script>""")
     assert (outcome := await driver.do("fill", target="Doğum", text="1984-02-03")).ok, outcome
     assert await driver.window.tab.evaluate("[d.value, m.value, y.value]") == ["3", "Şubat", "1984"]
+
+
+async def test_a_time_keeps_its_seconds(show, driver):
+    await show("<input type=time step=1 aria-label=Start>")
+    outcome = await driver.do("fill", target="Start", text="14:30:45")
+    assert (outcome.problem, outcome.value) == ("", "14:30:45")

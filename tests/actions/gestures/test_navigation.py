@@ -89,3 +89,10 @@ async def test_only_a_given_file_is_uploaded(show, driver, site, tmp_path):
         assert (await driver.do("upload", target=target, file="given.txt")).ok
     await driver.do("click", target="Send")
     assert [each.body.count(b"inside given.txt") for each in site.seen if each.method == "POST"] == [2]
+
+
+async def test_a_tabs_number_is_not_looked_for_in_titles(show, site, driver):
+    await show("<title>Shop</title>")
+    await driver.do("tab", do="new", url=site.page("/order", "<title>Order 3 of 1098</title>"))
+    assert (await driver.do("tab", do="close", which="3")).refusal == "not_found" and len(driver.window.tabs) == 2
+    assert (await driver.do("tab", do="close", which="of 1098")).ok

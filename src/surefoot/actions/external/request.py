@@ -100,7 +100,7 @@ def _read(ctx: StepContext, answer: Fetched) -> Any:
     with contextlib.suppress(ValueError, UsageError):  # what cannot be parsed is given as text
         data = text = decoded(answer.body).text
         data = json.loads(text) if kind.endswith("json") else csv_rows(text) if kind.endswith("csv") else text
-    if data is None:
+    if data is None and answer.body.strip() != b"null":
         ctx.outcome.remarks.append(f"the answer is {len(answer.body):,} bytes of {kind or 'something'}, and not text")
     if answer.status >= 400 and not ctx.outcome.writes:
         ctx.outcome.problem = f"the site answered {answer.status}"

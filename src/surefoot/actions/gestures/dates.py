@@ -31,13 +31,13 @@ async def set_native(ctx: StepContext, text: str) -> None:
     """
     node, kind = ctx.element.node, ctx.element.attributes["type"]
     day, hour = read_when(text) or (read_date(text), None)
-    keys, value = "", text
+    keys, value, seconds = "", text, "".join(re.findall(r"\d:\d\d(:(?!00)\d\d)", text))
     if kind == "date" and day:
         value = day.isoformat()
     elif kind == "time" and hour:
-        keys, value = f"{hour:%I%M%p}"[:-1], f"{hour:%H:%M}"  # the keys for 14:30 are 0230P
+        keys, value = f"{hour:%I%M%p}"[:-1], f"{hour:%H:%M}{seconds}"  # the keys for 14:30 are 0230P
     elif kind == "datetime-local" and day and hour:
-        value = f"{day}T{hour:%H:%M}"
+        value = f"{day}T{hour:%H:%M}{seconds}"
     await ctx.reach()
     await ctx.tab.call(node, "blur")
     await ctx.input.type(keys, into=node)

@@ -1,10 +1,11 @@
 """Operates a custom dropdown, as opposed to a native `<select>`: a caller uses `open`, then `find`, then `take`.
 
-`find` tries the visible options, a path such as "Europe / Norway", the search box, scrolling, and last a loose match.
-`take` clicks the one match, closes the list and checks that the control shows it. With none or several, it refuses.
-A "sheet" is a floating panel that the control has opened, found by comparing the page with how it was while closed.
-The search box `is_own` if it is the control itself, and not a box in its sheet. `shown` holds the closed control's
-typed text and labels. `find_again` finds an element after a redraw, and `asks_a_question` detects a new dialog.
+`find` tries the visible options, a path such as "Europe / Norway", the search box, scrolling, and last, if asked, a
+loose match. `take` clicks the one match, closes the list and checks that the control shows it. With none or several, it
+refuses. A "sheet" is a floating panel that the control has opened, found by comparing the page with how it was while
+closed. The search box `is_own` if it is the control itself, and not a box in its sheet. `shown` holds the closed
+control's typed text and labels. `find_again` finds an element after a redraw, and `asks_a_question` detects a new
+dialog.
 """
 
 from __future__ import annotations

@@ -15,6 +15,8 @@ from surefoot.policy.addresses import full_url
 from surefoot.policy.secrets import Place
 from surefoot.safety.repeats import sent_before
 
+_DIGITS_OF_A_TAB = 2
+
 
 def destination(url: str, current: str) -> str:
     try:
@@ -83,8 +85,12 @@ async def tab(
     chosen = ctx.tab
     listing = [f"{n}: {await each.title()} {each.url}" for n, each in enumerate(window.tabs, 1)]
     if which:
-        numbered = [n for n, line in enumerate(listing) if line.startswith(f"{which}:")]
-        fitting = numbered or [n for n, line in enumerate(listing) if which.casefold() in line.casefold()]
+        is_a_number = which.isdecimal() and len(which) <= _DIGITS_OF_A_TAB  # and not, say, an order's number in a title
+        fitting = [
+            n
+            for n, line in enumerate(listing)
+            if (line.startswith(f"{which}:") if is_a_number else which.casefold() in line.casefold())
+        ]
         if len(fitting) != 1:
             raise Refused("ambiguous" if fitting else "not_found", f'"{which}" is not one tab of: {"; ".join(listing)}')
         chosen = window.tabs[fitting[0]]

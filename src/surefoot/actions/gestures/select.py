@@ -1,7 +1,8 @@
 """Defines the `select` action, which chooses options in a native `<select>`, a custom dropdown or a tag input.
 
-A native list is set by script. Any other is opened and clicked through `Dropdown`. Each is then read back, and the step
-has a problem if it does not hold what was asked for. A "listbox" is always open, and shows unchosen options too.
+A native list is set by script, and a group of radios or boxes by `set_group`. Any other is opened and clicked through
+`Dropdown`. Each is then read back, and the step has a problem if it does not hold what was asked for. A "listbox" is
+always open, and shows unchosen options too.
 """
 
 from __future__ import annotations

@@ -73,4 +73,4 @@ class Captchas(Guard):
             await hand_over(self._driver, found)
             ctx.before = await self._driver.look()
         if works_it:
-            raise Refused("invalid", "a person has answered this CAPTCHA: go on without it")
+            raise Refused("invalid", "a CAPTCHA is left to a person, and this one needs nothing more: go on without it")

@@ -10,7 +10,7 @@ const LONGEST_PAUSE_IN_A_STREAM_MS = 1000;
 let version = 0;
 /** Activity is a change that delays settling: a mutation, a scroll or a resize. */
 let lastActivityAt = 0;
-/** Holds `lastActivityAt` as it was when `quiet` last finished. */
+/** Holds `lastActivityAt` as it was when `quiet` last ended before its limit. */
 let activityWhenQuiet = 0;
 /** Counts changes to nodes and to field values. */
 let edits = 0;

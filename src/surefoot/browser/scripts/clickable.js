@@ -1,6 +1,7 @@
-// Decides whether an element with no control role, such as a `<div>`, is clickable anyway. It needs a sign: a pointer cursor,
-// a click listener or a tab stop. It must not be a whole region, nor merely a wrapper around the real controls.
-// An element's `item` is its node in the tree being built. Its children are already known, and `controls` counts those in it.
+// Decides whether an element with no control role, such as a `<div>`, is clickable anyway. It needs a sign: a pointer
+// cursor, a click listener, a tab stop, `draggable` or a place in a custom menu. It must not be a whole region, nor
+// merely a wrapper around the real controls. An element's `item` is its node in the tree being built. Its children are
+// already known, and `controls` counts those in it.
 
 const TALLEST_ROW_PX = 200;
 const WIDEST_BLANK_CONTROL_PX = 300;

@@ -34,7 +34,7 @@ const focusState = (number) => focusAfter(numbered.get(number), focusedAtPress);
 const focusIsOneLine = () => focusedElement() instanceof HTMLInputElement;
 
 /**
- * Holds the input that is expected: so many `keys`, or one insertion. `structure` changes if the page adds nodes.
+ * Holds the input that is expected: so many `keys`, or one insertion. `structure` is `structureVersion` as typing began.
  * @type {{field: Element, keys: number, inserts: boolean, until: number, structure: number} | null}
  */
 let typing = null;

@@ -1,6 +1,7 @@
-// Defines an item, which is a node of the pruned tree that becomes a snapshot, and fills in those that are not controls.
-// A picture is kept unless it is an icon of which nothing is known. A container is kept if it has content and also has
-// a role, groups several items, floats or scrolls. Any other is a mere wrapper, whose children take its place.
+// Defines an item, which is a node of the pruned tree that becomes a snapshot, and fills in those that are not
+// controls. A picture is kept unless it is an icon of which nothing is known. A container is kept if it has content and
+// also has a role, groups several items, floats or scrolls. Cells, frames, progress bars and busy elements are kept
+// even if empty. Any other is a mere wrapper, whose children take its place.
 
 const LARGEST_ICON_PX = 48;
 /** An empty cell keeps its place, however narrow, or the columns after it would shift. */

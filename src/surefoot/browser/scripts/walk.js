@@ -34,7 +34,7 @@ class Walk {
   constructor(whole) {
     this.viewport = viewportArea();
     const { fixed, hovered, hidden, unreadable } = pageSelectors();
-    /** Holds the offscreen elements with a floating descendant, which may be in sight. It is null if nothing is skipped. */
+    /** Holds the floating elements and their ancestors, which are entered even if offscreen. It is null if nothing is skipped. */
     this.mustEnter = whole ? null : parentsOfFloatingElements(fixed, unreadable);
     shownOnHover = hovered.length ? `:is(${hovered.join(",")})` : "";
     this.focused = focusedElement();

@@ -1,9 +1,10 @@
 """Makes a recipe from one run of a program that a model or a user wrote.
 
 The program is kept as written, except that passwords become secrets, and refs (one page's handles, such as @e12) become
-names. Each call gets a `seen` entry, keyed by its line and column, with whatever about its target and its effect should
-hold on another day too. A slot is a `{NAME}` that stands for an input. A step's `signature` describes the element that
-it acted on: `key` is the cells that identify its record (row or card), and `position` is (which, of how many alike).
+names. Each call that acted, other than `rows` or one in a `try`, gets a `seen` entry, keyed by its line and column,
+with whatever about its target and its effect should hold on another day too. A slot is a `{NAME}` that stands for an
+input. A step's `signature` describes the element that it acted on: `key` is the cells that identify its record (row or
+card), and `position` is (which, of how many alike).
 
 An entry is made for each round of a call, freed of what names today's record, and cut to what all rounds share.
 """
