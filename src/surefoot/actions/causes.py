@@ -4,7 +4,7 @@ The gate (`safety/gate.py`) allows or blocks each request, and knows nothing of 
 pressed a Save button" and "the request carries text that the run typed". This module gathers them into a `Cause`. A
 commit is a step that looks as if it saves, sends, pays or deletes, and a request is unsafe if its method may change data.
 
-`ctx.worked` is the control that gets the step's input, and `last_worked` is the last step that gave any. `edits` has
+`ctx.worked` is the control that gets the step's input, and `last_worked` is the last step if it gave any. `edits` has
 what the run has typed or selected. `turning` is set while the run pages through a list, when it may only read.
 """
 

@@ -5,8 +5,9 @@ run would go on without repeating it. The run's first write also takes the chore
 chore, as a login is. The state is all else that a resume needs, and of its long lists only the new tails are saved.
 
 A checkpoint is guessed as the write leaves, and improved when its step ends and at the program's next `line` event.
-A `change` event marks either end of a `change` block. A write that an earlier run sent with no response is refused,
-unless a repeat is safe. Passwords and card numbers are stored by name, and `edition` changes when another is found.
+A `change` event marks either end of a `change` block. A write that a recent, unfinished run sent with no response is
+refused, unless a repeat is safe or `--afresh` is given. Passwords and card numbers are stored by name, and `edition`
+changes when another is found.
 """
 
 from __future__ import annotations

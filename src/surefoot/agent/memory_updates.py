@@ -149,7 +149,7 @@ def _mappings(steps: Sequence[Step], goal: str) -> Iterator[Memory]:
     for step in steps:
         signature, asked = step.signature, str(step.params.get("target"))
         only_led_on = step.outcome.ok and not (step.commits or step.outcome.writes or step.outcome.no_effect)
-        if not signature or signature.key or not only_led_on:  # a `key` means that its name is not enough
+        if not signature or signature.key or not only_led_on:  # a `key` means that its name may not be enough
             continue
         is_from_the_goal = mentions(" ".join(words(goal)), " ".join(words(asked)))
         if is_from_the_goal and signature.name and not is_named_in(signature.name, asked):

@@ -3,7 +3,7 @@
 The preview skips the `change` blocks, and lists them as the plan. It is made only for a dry run, or if a person must
 approve the plan, or the plan may be over the limit on changes. The proof skips the blocks again, and any that it still
 reaches was not kept by the site. Both run in a tab of their own that cannot write. A run that is resumed after it
-reached a block has no preview, and first proves any block left unsettled.
+reached a block has no preview, and first tries to prove any block left unsettled.
 
 An `Intent` is the entry for one block in the run's ledger. A block's guard is the `if` that decides whether it is reached.
 Its `heading`, the source of its label, identifies it in a revised program. Its marks are its history, in which "read"

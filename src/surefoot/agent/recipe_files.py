@@ -101,7 +101,7 @@ def check_program(recipe: Recipe, path: Path, values: Mapping[str, str] = {}) ->
 
 
 def _check_call(call: ast.Call, functions: Mapping[str, Function], values: Mapping[str, str]) -> None:
-    """Validates a call whose arguments are literals. `row` and `confirm` are extras that every action accepts."""
+    """Validates a call whose arguments are literals. `row` and `confirm` are extras that some actions accept."""
     match call:
         case ast.Call(ast.Name("do"), [ast.Constant(str())]):
             return

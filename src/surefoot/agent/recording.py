@@ -2,7 +2,7 @@
 
 A gesture's `page` is the tree as it was during the event. Its `path` numbers the event's node and ancestors, and
 `texts` that node's text children. "fill" begins an entry, and each "typed" gives its value so far. "navigate" comes
-from the address bar, and "arrive" from the page itself. A "drop" turns the "click" before it into a drag.
+from the browser, and "arrive" from the page itself. A "drop" turns the "click" before it into a drag.
 """
 
 from __future__ import annotations

@@ -189,7 +189,7 @@ class Run:
         elif self.learning.passed_over:
             await self.events.emit(Event("notice", self.learning.passed_over))
         journal.checkpoints.executions = self.executions
-        self.driver.gate.reads.rulings |= self.driver.site_memory.rulings  # which POSTs a model has found harmless
+        self.driver.gate.reads.rulings |= self.driver.site_memory.rulings  # how a model has classified requests
         self.driver.secrets.bind_as_passwords(self.driver.site_memory.passwords)
         needs_a_lock = self.runs_once_at_a_time and self.brief.start and not self.brief.options.dry_run
         if needs_a_lock and not journal.chore_lock:

@@ -42,7 +42,7 @@ async def run_with_options(goal: str | Path | Program, on_event: Listener | None
 
 
 async def run_in_new_browser(job: Run, browser_options: dict[str, Any]) -> Result:
-    """Starts no browser if nothing can take the goal. An interrupted run of it that had written is resumed."""
+    """Starts no browser if nothing can take the goal. An interrupted run of it that had written may be resumed."""
     browser = Browser(**browser_options)
     if refusal := await job.refusal():
         return refusal

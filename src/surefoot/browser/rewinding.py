@@ -1,6 +1,6 @@
 """Restores a window's tabs and storage, so that a model's next attempt does not inherit what the last one stored.
 
-`whole` is the cookies and the storage of every origin. Unless `keeps_cookies`, cookies added since then are dropped.
+`whole` is the cookies and every origin's storage. If it was saved, later cookies are dropped unless `keeps_cookies`.
 `is_tainted` means that a write was blocked. The page may have stored that change to send later, so storage is reset.
 """
 

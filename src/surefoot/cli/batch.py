@@ -262,7 +262,7 @@ def _print_summary(plan: Plan, coordinator: Coordinator, out: Path, refusal: str
     if why := next((each.not_learned_because for each in endings if each.model_calls and each.not_learned_because), ""):
         reason += f" A row that needed a model left no recipe for the others: {why}"
     if as_json:
-        planned = sum(each.planned for each in endings)  # the rows whose steps came from no recipe or program
+        planned = sum(each.planned for each in endings)  # the rows with a step from no recipe or program
         usage = {
             "model_calls": coordinator.model_calls,
             "cost_usd": round(coordinator.cost_usd, 6),

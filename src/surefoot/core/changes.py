@@ -11,7 +11,7 @@ from surefoot.core.figures import as_lines
 from surefoot.core.outcome import Write
 
 ChangeStatus = Literal["planned", "proved", "accepted", "refused", "lost", "unknown"]
-"""`planned` was not made, `accepted` was taken with no proof, and `lost` seemed taken but is still needed."""
+"""`planned` was not made, `accepted` was taken with no proof, and `lost` was tried but is still needed."""
 MADE: tuple[ChangeStatus, ...] = ("proved", "accepted")
 _MAX_ROWS = 20
 

@@ -1,7 +1,7 @@
 """Edits a grid cell or a title in place, where a click turns the text into a field, for `fill`.
 
 It opens that editor, sets the value, saves it and reads the cell back. If any of that fails, it cancels the edit.
-An editor of the kind "line" (an input) is saved with Enter, and any other by leaving it. `ctx.before` is the page
+A text editor of the kind "line" (an input) is saved with Enter, and any other is left first. `ctx.before` is the page
 before the step. A write is a request that may change data, and so a sign that the editor has saved.
 """
 

@@ -3,6 +3,7 @@
 A step that `commits` (it looks as if it saves, sends, pays or deletes) is asked about before any input. A write (a
 request that may change data) is asked about while it is paused, unless its step was approved for that site. Nobody is
 asked about a beacon that is aside (no part of the chore), or a poll or unchanged state that the page sends by itself.
+None of this applies to a program with `change` blocks, whose plan is approved instead.
 """
 
 from __future__ import annotations

@@ -1,6 +1,6 @@
 """On a site that the user has not named, a model may follow the links that pages offer, and do nothing more.
 
-It may not open a URL of its own making there, type or write there, or carry text that it typed elsewhere there.
+It may not open a URL of its own making there, type or write there, or open a page there with text that it typed.
 A site is a host's `family`, its registrable domain. A login is exempt, and the sites that it passes become named.
 `ctx.worked` is the control that gets the step's input. A write is aside if it is incidental, as a cookie choice is.
 """

@@ -1,6 +1,6 @@
 // Reads text as a person does: "Order <b>1042</b>" is one run of text, however many nodes it is made of.
 // An `Item` is a node of the tree that describes the page. Its `states` are words, each after a space: " error" for red
-// text, " tool" for a control or tooltip that shows on hover, and " guessed" for a name that is taken from an icon.
+// text, " tool" for a control or tooltip that shows on hover, and " guessed" for an inferred name, as from an icon.
 // `above` comes from the ancestors: its `reach` is the area that can be scrolled to, and `shown` the area in sight.
 
 /** Maps the first node of a run to the others. @type {WeakMap<Node, Node[]>} */

@@ -3,6 +3,7 @@
 // activity.js asks with the event `surefoot-timers`, whose detail is "SINCE LONGEST" in ms: is a timer pending that
 // began at SINCE or later, with a delay of at most LONGEST? Cancelling the event answers yes. A timer that another
 // timer sets inherits its `origin`, the time when their chain began, and has a `depth` of one more.
+// Polls and deep chains usually do not count.
 
 (() => {
   const DEEPEST_CHAIN = 3;
