@@ -107,7 +107,7 @@ def _labelled(cards: list[Element]) -> dict[Element, list[Fact]]:
 
 
 def _pieces(card: Element, in_facts: set[Element], field_labels: set[str]) -> Iterator[_Piece]:
-    """Yields the card's texts in reading order, without fields, buttons and hover tools. A heading or a tag stays whole."""
+    """Yields the card's texts in order, without fields, plain buttons and hover tools. Heading and tags stay whole."""
     heading = next((each for each in card.walk() if each.role == "heading" and each.text), None)
     stack = card.children[::-1] or [card]
     while stack:

@@ -1,6 +1,6 @@
 """Reads the controls that filter a list, and their settings.
 
-A recipe keeps them, and a replay stops if they differ, since a filter that was left on would hide rows. So whatever
+A recipe keeps them, and a replay stops if they differ unasked, since a filter left on would hide rows. So whatever
 varies harmlessly is left out: row counts in labels, the page's number and size, and the box that ticks every row.
 """
 

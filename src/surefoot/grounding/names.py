@@ -73,7 +73,7 @@ def other_names(control: Element) -> list[str]:
     """Returns what else a control shows: a caption, a placeholder, a tooltip, its choice, or one text of a card.
 
     `hint` is its tooltip or icon's name, `unseen` its hidden text, and `remembered` the words that found it in an
-    earlier run. A `guessed` name was not given by the page, but taken from an icon or from nearby text.
+    earlier run. A `guessed` name was not given by the page, but inferred, as from an icon or nearby text.
     """
     if not control.interactive:
         return []

@@ -51,7 +51,7 @@ def private_kind(field: Element, text: str) -> Kind | None:
 
 
 def place_for_a_secret(field: Element) -> Place:
-    """Returns the kind of field that this is, since a secret's first use binds it to fields of that kind."""
+    """Returns the field's kind, since a secret's first use limits it to that kind and to password fields."""
     if takes_a_password(field):
         return Place("password field")
     if field.role == "searchbox" or field.tag != "input":

@@ -1,7 +1,7 @@
 """Takes snapshots of a window's current tab. A snapshot is a tree of the page's elements, including those in frames.
 It is cached until the page changes, has its secrets redacted, and carries refs such as `@e12`.
 
-A `whole` snapshot covers the page, and not the viewport alone. Each frame's script keeps three counters. `version`
+A `whole` snapshot covers the page, and not the viewport alone. Each frame's script reports three counters. `version`
 rises when the page may look different, which outdates the cache. `mutations` counts changes to nodes, and `edits` those
 to nodes or field values. These two form the `Edition`, by which `Refs` knows that an element is unedited.
 """

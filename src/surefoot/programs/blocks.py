@@ -189,7 +189,7 @@ class Blocks:
         is_on_wrong_page = has_request_failed or bool((await driver.look()).modal)
         if self._success_patterns.issuperset(patterns := [_response_pattern(intent, each) for each in failed]):
             # A site that always responds this way costs one proof, not one for each change. Both notes below make the
-            # write's fate unknown rather than refused.
+            # write's fate unknown, unless the response itself refused it by asking for a login.
             for write in failed:
                 ledger.note(write, "partial" if write.was_lost else "doubt", write.remark)
         else:

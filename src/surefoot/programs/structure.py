@@ -42,7 +42,7 @@ def block_errors(tree: ast.Module, *, is_ours: bool) -> Iterator[tuple[ast.expr 
 
 
 def most_changes(tree: ast.Module) -> float:
-    """Returns the most changes that the blocks can make: infinity if one may repeat or is given several `records`."""
+    """Returns the most changes that the blocks can make: infinity if one may repeat or is given `records`."""
     may_repeat = any(_blocks_in(each) for each in ast.walk(tree) if isinstance(each, _LOOPS))
     heads = [each.items[0].context_expr for each in _blocks_in(tree)]
     calls = (each for each in heads if isinstance(each, ast.Call))

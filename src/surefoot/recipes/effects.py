@@ -2,8 +2,8 @@
 
 An effect is the step's `writes` (requests that change data), the `url` that it led to, the message that it `says`, or
 its download. With none of those, it is only that the page `changes`. Where writes were learned, a replay must send
-them, and need not show the same message or page. A write is aside if it is no part of the chore, like a cookie banner's
-answer, and lost if it got no usable response.
+them (but see `lenient`), and need not show the same message or page. A write is aside if it is no part of the chore,
+like a cookie banner's answer, and lost if it got no usable response.
 """
 
 from __future__ import annotations

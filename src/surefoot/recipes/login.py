@@ -26,7 +26,7 @@ class RecordedLogin:
         self._is_needed: bool | None = None
 
     async def leaves_out(self, place: Place, function: str) -> bool:
-        """Returns whether to skip this call. A click is also skipped while a login form is on show and still blank."""
+        """Returns whether to skip this call. A login's click is also skipped while its form is on show and blank."""
         seen = self._seen.get(place)
         if not (seen and seen.login):
             if not (seen and seen.optional):

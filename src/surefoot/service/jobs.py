@@ -46,7 +46,7 @@ class Job:
     fingerprint: str = ""
     """This is the same for two jobs with the same chore and inputs."""
     lane: str = ""
-    """Jobs in one lane run one at a time, in order. Chores that share a password share a lane."""
+    """Jobs in one lane run one at a time, in order. Chores with the same site and secrets share a lane."""
     idempotency_key: str | None = None
     series: str = ""
     """The schedule or the sheet that it belongs to."""

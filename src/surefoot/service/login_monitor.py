@@ -1,8 +1,8 @@
 """Follows a run to learn whether it has logged in, had its password refused, or lost its login on the way.
 
 The service saves a login for later runs, and pauses an account whose password was refused, lest the site lock it.
-Each pass (preview, real run, proof) has a driver. Its gate counts the `logins` sent, and `only_reads` except in the
-real run. A tab `asks_for_credentials` under HTTP authentication, and a challenge is a CAPTCHA or a second factor.
+Each pass (preview, real run, proof) has a driver. Its gate counts the `logins` sent, and `only_reads` in a preview
+or proof. A tab `asks_for_credentials` under HTTP authentication, and a challenge is a CAPTCHA or a second factor.
 """
 
 from __future__ import annotations

@@ -124,7 +124,7 @@ class Attempts:
         return await self._run(program)
 
     def _goes_on_in_place(self, made: Sequence[Intent], *, can_restart: bool) -> bool:
-        """Returns False to restart: if no change has been made, or the page is in doubt and a restart is safe."""
+        """Returns False to restart, given a start page: if no change was made, or to leave a doubtful page safely."""
         if not self._draft.start:
             return True
         if not made:

@@ -5,7 +5,7 @@ up to two. `stuck` hands the goal to the next model and `failed` ends the run, s
 
 `is_last` is true if no other model follows, and `task.saves` if the task is a whole goal. The ledger records the run's
 writes, and its `intents` are the changes. A step's `problem` says what went wrong, `blocked` lists the requests that a
-guard stopped, and the refusal `absent` means that a control is there but lacks the option that was asked for.
+guard stopped, and the refusal `absent` means that the option or the row that was asked for is not there.
 """
 
 from __future__ import annotations

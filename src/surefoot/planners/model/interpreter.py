@@ -1,6 +1,6 @@
 """Runs a model's programs. It converts the model's screen coordinates to targets, and records the pages that it visits.
 
-The page before a call is kept as `call.page`, from which the site map learns what that call opened.
+Up to a limit, the page before a call is kept as `call.page`, from which the site map learns what that call opened.
 """
 
 from __future__ import annotations

@@ -3,8 +3,8 @@
 The model has two tools: `look` explores without writing, and `exec` attempts the whole chore. A program's `done()` or
 `fail()` is its claim, which is checked, and either ends the goal or goes back to the model with a doubt. The loop also
 ends at a limit, or if the model goes in circles. To fold the history is to replace it with a summary that fits.
-A claim's `quote` must occur in `_claims.shown`, the site's text that the model has seen. `is_last` means that no other
-model follows this one. An attempt's `objection`, such as the reviewer's refusal, says why its program is sent back.
+A `quote` must be on the page or in `_claims.shown`, the site's text that the model has seen. `is_last` means that no
+other model follows. An attempt's `objection`, such as the reviewer's refusal, says why its program is sent back.
 """
 
 from __future__ import annotations

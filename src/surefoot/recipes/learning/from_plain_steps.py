@@ -82,7 +82,7 @@ def _rewritten(
 ) -> str:
     """Returns the line with inputs and secrets in place of its values.
 
-    The compiler gives a click `confirm="implied"`, so that it may answer an "are you sure?". That becomes `True` where
+    The compiler may give a click `confirm="implied"`, so that it answers an "are you sure?". That becomes `True` where
     the site asked, and is dropped elsewhere. A replay confirms a new question by itself.
     """
     own = {
