@@ -10,6 +10,9 @@ import pytest
 from invoices import WRITE_OFF, Invoices
 from sites import redirect, until
 
+from surefoot.safety.evidence import WAS_RESENT
+from surefoot.store.opening import open_store
+
 ALL = ["INV-100", "INV-101", "INV-102"]
 REMIND = WRITE_OFF.replace(']}"):', ']}", prove=False):')
 NO_BLOCKS = 'for row in rows():\n    click("Write off", row=row)'
@@ -121,3 +124,12 @@ async def test_a_replay_says_which_inputs_were_left_as_learned(page, site, tmp_p
     result = await page.run(tmp_path / "pay.yaml", variables={"Payee": "Eva"}, dry_run=True)
     assert result.notes == ["Left at the values that the recipe was learned with: Amount=900."]
     assert len(site.posts()) == 1
+
+
+async def test_a_proof_does_not_settle_an_interrupted_write_that_the_browser_sent_twice(invoices, command):
+    await kill_in_a_write(invoices, command(WRITE_OFF))
+    runs = open_store().runs
+    run_id = runs.named("last").id
+    runs.record(run_id, write_entries={2: runs.write_entries(run_id)[2] | {"remark": WAS_RESENT}})
+    result = await result_of(*command(WRITE_OFF))
+    assert (result["status"], invoices.sent) == ("needs_human", ALL[:2]) and "--fate" in result["reason"]

@@ -60,7 +60,7 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     if ctx.only_looks:  # a pager may submit a form without being a commit
         ctx.step.commits = False
     outcome.no_effect = not _had_an_effect(ctx) and outcome.ok
-    if not (children or outcome.blocked):  # this comes last, since a handler that throws has still had no effect
+    if not (children or outcome.blocked):  # a script error is no effect, so its remark is added afterwards
         outcome.remarks += (f"script error: {clip(each, 160)}" for each in ctx.tab.script_errors[:1])
 
 
@@ -72,7 +72,7 @@ def _had_an_effect(ctx: StepContext) -> bool:
 
 
 def _note_blocked_request(ctx: StepContext) -> None:
-    """Fails a step whose request was blocked. A followed link is exempt: it does not need what the old page last sent."""
+    """Fails a step whose request was blocked. A link that arrived is exempt: the old page sent that as it was left."""
     if not ctx.stopped_by:
         return
     only_followed_a_link = ctx.has_arrived and not ctx.step.commits and ctx.worked and ctx.worked.role == "link"
@@ -102,7 +102,11 @@ def add_late_messages(ctx: StepContext, page: Snapshot) -> None:
 
 
 def _note_edits(ctx: StepContext, after: Snapshot) -> None:
-    """Updates the ledger's list of the values that have been entered in fields and not yet saved."""
+    """Updates the ledger's list of the values that have been entered in fields and not yet saved.
+
+    A field that was set joins it. A save is compared with it, to catch an old value being sent, and then empties it. So
+    does a press that submits or discards the fields with no request.
+    """
     outcome, ledger, control = ctx.outcome, ctx.driver.ledger, ctx.worked
     if ctx.only_looks or outcome.refusal:
         return
@@ -151,8 +155,9 @@ def _downgrade_warnings(ctx: StepContext, after: Snapshot) -> None:
     question = question_on(after, ctx.step) if any(each.tone == "error" for each in messages) else None
     if not question or not (answers := [question.yes] if question.yes else question.answers):
         return
-    is_redrawn = any(identity(each) == ctx.step.target for each in answers) and open_question(ctx.before)
-    if is_redrawn or any(each.node in ctx.before.by_node for each in answers):  # the confirmation is not new
+    has_just_been_answered = any(identity(each) == ctx.step.target for each in answers) and open_question(ctx.before)
+    was_open_before = any(each.node in ctx.before.by_node for each in answers)
+    if has_just_been_answered or was_open_before:  # so the error in it is a real one
         return
     for at, each in enumerate(messages):
         if each.tone == "error" and question.warns(each.text, tone_of_words(each.text) == "error", has_sent):

@@ -185,7 +185,8 @@ class Passes:
         if self.start and (provable := [each for each in unsettled(ledger) if each.is_provable]):
             await self._prove(provable)
             for intent in provable:
-                if intent.is_proved or intent.latest("missing"):
+                is_kept_once = intent.is_proved and not any(map(ledger.may_be_doubled, intent.writes))
+                if is_kept_once or (intent.latest("missing") and not intent.is_proved):
                     ledger.settle(intent, is_kept=intent.is_proved, why="as a proof has found")
         if left := unsettled(ledger):
             return Conclusion("needs_human", f"No proof can tell what became of {left[0].labels[0]}. {HOW_TO_SETTLE}")

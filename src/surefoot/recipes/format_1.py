@@ -1,4 +1,9 @@
-"""Converts a recipe of format 1, which is a list of steps, to a program. No other module knows that format."""
+"""Converts a recipe of format 1, which is a list of steps, to a program. No other module knows that format.
+
+A step there mixes what to do with what was recorded when it was learned: its target's description, its effect, and the
+values that its form sent. The first becomes a call in the program. The second becomes the call's `Seen` entry, by which
+a replay finds the target again and checks the result.
+"""
 
 from __future__ import annotations
 
@@ -30,10 +35,10 @@ class _Act(Part):
 
     def as_line(self) -> Line:
         """Returns the step as a call. In format 1, `fill` leaves its suggestions open for the next step to click."""
-        fields, extra = self.plain(), self.model_extra or {}
+        fields, parameters = self.plain(), self.model_extra or {}
         in_words = {name: each for name in ("target", "to") if isinstance(each := fields.get(name), str)}
-        seen = {name: each for name, each in fields.items() if name not in ("action", *extra, *in_words)}
-        return Line(self.action, in_words | ({"pick": False} if self.action == "fill" else {}) | extra, seen)
+        recorded = {name: each for name, each in fields.items() if name not in ("action", *parameters, *in_words)}
+        return Line(self.action, in_words | ({"pick": False} if self.action == "fill" else {}) | parameters, recorded)
 
 
 class _Words(Part):
@@ -81,7 +86,7 @@ def imported(given: Any, name: str) -> Recipe:
             entry, texts = Seen(call=f"do({quoted(step.do)})", effect=step.effect), [step.do]
         else:
             entry, texts = writer.entry(line := step.as_line()), values_of(line.arguments)
-            if any(map(is_a_bare_slot, line.arguments.values())):
+            if any(map(is_a_bare_slot, line.arguments.values())):  # an unquoted {NAME}, which YAML reads as a mapping
                 raise UsageError(f"{name}: the step `{entry.call}` is wrong{QUOTE_IT}")
         if strangers := slots_in(texts) - known:
             raise UsageError(

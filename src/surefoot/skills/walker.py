@@ -5,7 +5,8 @@ It either reaches the end or says in `short` why it stopped short. A list has sh
 meanwhile, which shows as a repeated row or a changed total. It is then read again.
 
 A part is what is on the page at one time, and its `fingerprint` is its page number and cells. The pager is the controls
-that bring other parts. `ListCursor` holds the current part as `table`, finds the pager, and takes each single step.
+that bring other parts. `ListCursor` holds the current part as `table`, finds the pager, and takes each single step. Its
+`_has_turned` is true if the latest rows replaced the earlier ones, and false if they were added below them.
 """
 
 from __future__ import annotations
@@ -56,10 +57,11 @@ class ListWalker(ListCursor):
         """These are all the rows read so far, each once."""
         self._most_pages = most_pages
         self._start = table
+        """It is the part that the walk began with."""
         self._can_reload = not driver.window.tab.posted
         self._seen = {fingerprint(table)}
         self._ruled_out: set[str] = set()
-        """These controls stood after the list when its pager was used, so they are not its pager."""
+        """These controls were there before a turn. Having them at the end is no sign of more rows."""
         self._dead_end: Element | None = None
         """It is the control that was followed past the last row."""
         self._shifted = False
@@ -96,7 +98,10 @@ class ListWalker(ListCursor):
         self.short = _KEPT_CHANGING
 
     async def whole(self) -> Table:
-        """Returns the list as one table, and leaves the page as it was. If that page has changed by then, it reads again."""
+        """Returns the list as one table, and leaves the page as it was.
+
+        A row that is added to the first page meanwhile shows only on coming back to it, and the list is then read again.
+        """
         for _ in range(_MOST_READINGS):
             first = self._start
             async for _ in self.parts():
@@ -232,7 +237,9 @@ class ListWalker(ListCursor):
         is_another_document, previous = now.root.node != began.root.node, self._previous_control(self.table)
         has_no_way_back = self._has_turned and not previous
         is_back = True
-        if not (self._can_reload and (is_another_document or (has_no_way_back and _is_untouched(self._driver)))):
+        # Loading the first page again is quickest, but would lose what the caller has typed or chosen on this one.
+        may_load_again = is_another_document or (has_no_way_back and _is_untouched(self._driver))
+        if not (self._can_reload and may_load_again):
             is_back = await self._page_back(way_back, began)
         elif is_another_document or now.url != began.url:
             await way_back._step("navigate", url=began.url)
@@ -248,7 +255,8 @@ class ListWalker(ListCursor):
         began_later = self._previous_control(self._start) is not None
         while began_later and fingerprint(way_back.table) != fingerprint(self._start) and await way_back.advance():
             pass
-        is_back = not self._has_turned or fingerprint(way_back.table) != fingerprint(self.table)
+        has_left_the_last_page = fingerprint(way_back.table) != fingerprint(self.table)
+        is_back = has_left_the_last_page or not self._has_turned
         if (await self._driver.look()).scroll.y > 0 and began.scroll.y == 0:
             await seek(self._driver, "scroll", direction="up", to_end=True)
         if not (is_back or began_later):
