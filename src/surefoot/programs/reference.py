@@ -16,7 +16,7 @@ _EXPLAINED = {
     "view": "prints the page or a region; layer may be text or screenshot",
     "find": "prints the page's lines that hold the text",
     "expect": "waits for it",
-    "number": "reads a cell in its column's notation, as date does for a datetime.date; today is datetime.date.today()",
+    "number": "reads a cell; date gives a datetime.date, as datetime.date.today() does",
     "judge": "asks a model",
     "ask": "asks the user",
 }
