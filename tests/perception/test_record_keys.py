@@ -180,3 +180,11 @@ async def test_a_ref_given_under_the_pointer_outlives_the_hover_tools(show, driv
     ref = driver.snapshotter.refs.of(town)
     await driver.do("hover", target="Courrier")
     assert driver.snapshotter.refs.resolve(ref, await driver.look()).name == "Lyon"
+
+
+async def test_a_plain_link_among_links_with_badges_can_be_named_in_an_error(page, site):
+    counted = "".join(f"<a href=/{name}><span>{name}</span><b>4</b></a>" for name in ("Billets", "Jalons", "Lots"))
+    url = site.page("/", f"<style>a{{display:flex;gap:9px}}</style><div>{counted}<a href=/marques>Marques</a></div>")
+    result = await page.exec('click("Modifier", row="Marques")', url=url)
+    assert result.status == "stuck"
+    assert 'row "Marques" has no "Modifier"' in result.reason

@@ -50,8 +50,11 @@ def _children_by_shape(parent: Element) -> dict[tuple[str, str], list[Element]]:
 
 
 def twins(element: Element) -> list[Element]:
-    """Returns the element and those of its siblings that have the same tag and first class."""
-    return (element.parent and _children_by_shape(element.parent).get(_shape(element))) or [element]
+    """Returns the element and those of its siblings that have the same tag and first class.
+
+    Only containers are compared, so an element without children is returned alone.
+    """
+    return _children_by_shape(element.parent)[_shape(element)] if element.parent and element.children else [element]
 
 
 @per_element
