@@ -1,5 +1,7 @@
 """`read`, `exists` and `expect`."""
 
+import pytest
+
 PAGE = """<nav><a href=/m>Milestones</a></nav><h1>Leak</h1><dl><dt>Total<dd>£12.50</dl><label>Town <input value=Rye></label>
 <label><input type=checkbox checked> Urgent</label><h2>Notes</h2><p>Under the sink.</p><h2>People</h2><p>Bobby</p>
 <aside><div><div style="display:flex"><span>Milestone</span><button>Edit</button></div>
@@ -74,3 +76,22 @@ async def test_what_only_a_closed_menu_has_does_not_exist_and_the_outcome_says_w
         <ul id=more role=menu hidden><li><a role=menuitem href=/p>Products</a><li><a role=menuitem href=/s>Labels</a></ul></nav>""")
     outcome = await driver.do("exists", target="Products")
     assert outcome.data is False and '"Catalogue" has it' in outcome.remarks[0]
+
+
+OPENS = "aria-expanded=false onclick=\"this.ariaExpanded = 'true'; window[this.dataset.part].hidden = false\""
+ACCORDIONS = {
+    "details": "<details><summary>{name}</summary><p>{text}</p></details>",
+    "wrapped": f"<div><button data-part={{name}} {OPENS}>{{name}}</button><div id={{name}} hidden>{{text}}</div></div>",
+    "flat": f"<button data-part={{name}} {OPENS}>{{name}}</button><div id={{name}} hidden>{{text}}</div>",
+}
+
+
+@pytest.mark.parametrize("make", ACCORDIONS)
+async def test_an_accordion_is_read_by_its_caption_once_it_is_open(show, driver, make):
+    sections = {"Gewicht": "Bis zu 23 kg.", "Haftung": "Pakete sind bis 750 Euro versichert.", "Zoll": "Keiner."}
+    await show("<h1>Paket</h1>" + "".join(ACCORDIONS[make].format(name=k, text=v) for k, v in sections.items()))
+    closed = await driver.do("read", target="Haftung")
+    assert closed.refusal == "invalid" and "click it first" in closed.summary
+    for name in ("Haftung", "Zoll"):
+        await driver.do("click", target=name)
+    assert (await driver.do("read", target="Haftung")).data == sections["Haftung"]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Literal
 
 from surefoot.core.snapshot import CELL_ROLES, Element, per_element
@@ -133,6 +134,24 @@ def section_named(words: str, root: Element) -> list[Element]:
             break
         section.append(each)
     return section
+
+
+def disclosed_by(caption: Element) -> list[Element]:
+    """Returns what follows the caption of an expanded section, up to the caption of the next one."""
+    while caption.parent and caption.parent.parent and caption.parent.children == [caption]:
+        caption = caption.parent  # what follows a wrapped caption is beside its wrapper
+    siblings = caption.parent.children if caption.parent else [caption]
+    return list(takewhile(lambda each: not _is_a_caption(each), siblings[siblings.index(caption) + 1 :]))
+
+
+def opens_a_section(control: Element) -> bool:
+    """Returns True for an accordion's button or a `<summary>`, whose caption is the section's name and not its text."""
+    opens_a_popup = control.attributes.get("aria-haspopup", "false") != "false"
+    return not (control.is_field or opens_a_popup or control.states.isdisjoint(("expanded", "collapsed")))
+
+
+def _is_a_caption(element: Element) -> bool:
+    return opens_a_section(element) or (len(element.children) == 1 and _is_a_caption(element.children[0]))
 
 
 def beside_label(words: str, root: Element) -> list[Element]:

@@ -6,6 +6,7 @@ from surefoot.actions.context import BaseDriver
 from surefoot.actions.gestures.readback import find_again
 from surefoot.actions.gestures.toggles import is_ticked
 from surefoot.core.snapshot import Element, Snapshot
+from surefoot.extraction.text import opens_a_section
 from surefoot.skills.looking import seek
 
 MOST_FOLDS = 12
@@ -17,8 +18,7 @@ def is_a_fold(control: Element) -> bool:
         return False
     if control.role == "tab":
         return not is_ticked(control)
-    opens_a_popup = control.attributes.get("aria-haspopup", "false") != "false"
-    return control.has("collapsed") and not (control.is_field or opens_a_popup)
+    return control.has("collapsed") and opens_a_section(control)
 
 
 def open_tab(near: Element, page: Snapshot) -> Element | None:

@@ -20,7 +20,7 @@ from surefoot.extraction.facts import facts_in, facts_named
 from surefoot.extraction.label_matching import best_label
 from surefoot.extraction.named import are_the_same_name
 from surefoot.extraction.state import switch_state
-from surefoot.extraction.text import beside_label, section_named, shown, visible_text
+from surefoot.extraction.text import beside_label, disclosed_by, opens_a_section, section_named, shown, visible_text
 from surefoot.grounding.printed import printed_as
 from surefoot.perception.context import title_of
 from surefoot.perception.refs import REF
@@ -79,6 +79,11 @@ async def _text_of(ctx: StepContext, what: str) -> str:
     found = await resolve(ctx.driver, what, page, "any")
     if not isinstance(found, Element):
         raise Refused("invalid", "target: read needs an element, not a point")
+    if opens_a_section(found) and fold(found.name) == fold(what):
+        if not (found.has("expanded") and (section := disclosed_by(found))):
+            raise Refused("invalid", f"{found} opens a section that is not shown: click it first")
+        _refuse_if_cut(page, *section)
+        return visible_text(*section)
     _refuse_if_cut(page, found)
     return _content_of(found)
 
