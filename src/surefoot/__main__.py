@@ -1,4 +1,8 @@
-"""The `surefoot` command. A plain command for a session is sent before anything slow is imported."""
+"""Starts the `surefoot` command as quickly as it can.
+
+A session is a browser that a background process keeps open between commands. A command for one that needs no argument
+parser is sent to that process at once, by `run_if_plain`. Any other command imports the whole command line.
+"""
 
 import atexit
 import contextlib
@@ -33,6 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _prelaunch_for(arguments: Sequence[str]) -> contextlib.AbstractContextManager[None]:
+    """Starts Playwright during the imports, if the command will launch a browser. A session has one already."""
     flags = {each.partition("=")[0] for each in arguments}
     if not arguments or arguments[0] not in ("run", "exec", "replay") or flags & {"--session", "--help", "-h"}:
         return contextlib.nullcontext()

@@ -9,6 +9,10 @@ that the site does not lock it.
 `Person` answers the run's questions from what has been approved so far, and keeps the first that it cannot answer.
 `account.login` is the recipe's opening lines, if they can be run alone to log in. `lease.login` is the cookies and
 storage of a login that was made. A `Lease` is a page on loan, and it `is_sound` if its run ended as `done`.
+
+A run makes up to three passes (preview, changes and proof), each with a `Driver` of its own. A driver's `ledger` lists
+the writes that were sent. The `standing` ones are part of the chore, those that are `aside` are cookie consent and the
+like, and its `intents` are the changes that they belong to.
 """
 
 from __future__ import annotations
@@ -59,7 +63,7 @@ class Ending:
     question: Question | None = None
     has_written: bool = False
     outcome: dict[str, Any] = field(default_factory=dict)
-    """`paused` names an account, `recipe` is what the run has learned or repaired, and `by_a_person` says who ended it."""
+    """`paused` names an account, `recipe` is what the run has learned or repaired, and `by_a_person` marks a stop."""
 
 
 def journalled_ending(records: Records, job: Job, otherwise: Ending | None = None) -> Ending | None:
@@ -122,7 +126,8 @@ class Turn:
     async def _with_logins(self, brief: Brief) -> Ending:
         """Runs the chore. Each time its login runs out, it logs in again and goes on, for as long as that gets it further."""
         account, logins_in_vain, changes_made = self._account, 0, 0
-        logs_in_first = self._job.is_attended  # the preview has a window that a person cannot see
+        # A person who is watching the run cannot see the preview's window, so the login is made on the page first.
+        logs_in_first = self._job.is_attended
         while True:
             async with self._page(brief.start or "") as lease:
                 had_a_login = lease.login is not None
@@ -198,7 +203,7 @@ class Turn:
             run.journal.blocks.struck = set(job.answers.struck)  # the changes that a person left out of the plan
         run.runs_once_at_a_time = True
         run.learning.is_wanted |= not self._chosen
-        run.guards = [EmptyCells(self._request.empty_cells, self._request.on_empty)]
+        run.guards = [EmptyCells(self._request.empty_cells, self._request.on_empty)]  # a sheet's blanks wipe no field
         return run
 
     def _discard(self, run_id: str) -> None:
@@ -226,6 +231,7 @@ class Turn:
                 person.drivers.append(driver)
                 driver.events.subscribe(partial(hear, driver))
 
+        # Old runs are not deleted after every run, and a run that fails keeps a picture of its last page.
         run.on_pass, run.journal.prunes, run.journal.pictures_a_failure = follow, False, True
         result = await run_without_history(run, lease.page)
         await monitor.look(run.driver)
@@ -258,7 +264,7 @@ class Turn:
             await asyncio.sleep(_SECONDS_BETWEEN_POLLS)
             with contextlib.suppress(StoreError):
                 await self._look_for_a_stop()
-        if self._run and self._run.steering.holding:
+        if self._run and self._run.steering.holding:  # a paused run takes no step at which it could notice the stop
             self._run.steering.stop()
 
     async def _look_for_a_stop(self) -> None:

@@ -1,4 +1,8 @@
-"""Lets a skill look around without changing anything: it takes steps that cannot write, and waits for pages to load."""
+"""Lets a skill look around without changing anything: it takes steps that cannot write, and waits for pages to load.
+
+A skill is an action that is made of smaller steps, such as logging in or finding a row. `driver.look()` returns a
+snapshot of the page, which is the same object for as long as the page has not changed.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +25,10 @@ _SECONDS_A_WAIT = 2
 
 
 async def seek(driver: BaseDriver, action: Named, /, **params: Any) -> Outcome:
-    """Carries out a step that only looks for something. It cannot write, and does not count towards the step limit."""
+    """Carries out a step that only looks for something. It cannot write, and does not count towards the step limit.
+
+    If a banner or a popup covers the step's target, that is closed and the step is tried again.
+    """
 
     async def attempt() -> Outcome:
         return (await driver.step(action, params, counted=False)).outcome
@@ -46,7 +53,11 @@ def main_list(page: Snapshot) -> Table | None:
 async def current_list(
     driver: BaseDriver, pick: Pick = main_list, pause: Pause = asyncio.sleep
 ) -> tuple[Snapshot, Table | None]:
-    """Returns the page and its list, once that has loaded. Raises `PageError` if it failed to load."""
+    """Returns the page and its list, once that has loaded. Raises `PageError` if it failed to load.
+
+    `pick` chooses the list, and `pause` sleeps between looks. `arrived` waits for the list itself to reflect the last
+    click or search. If the rest of the page then still says that it is loading, and changes, the list is read again.
+    """
     page, table = await arrived(driver, pick, pause)
     if is_loading(page) and await loaded(driver) is not page:
         return await arrived(driver, pick, pause)

@@ -21,6 +21,7 @@ async def already_picked(driver: BaseDriver, action: str, params: dict[str, Any]
     if not (last and last.action == "fill" and last.outcome.ok and last.children and last.signature):
         return None
     label, target, key = last.outcome.value or "", str(params.get("target", "")), params.get("key")
+    # The signature describes the step's target. Only a field that takes typing has suggestions.
     if "editable" not in last.signature.states:
         return None
     if action == "press" and (key == "ArrowDown" or (key == "Enter" and driver.history.arrowed_after is last)):
@@ -29,7 +30,9 @@ async def already_picked(driver: BaseDriver, action: str, params: dict[str, Any]
     if action != "click" or not (mentions(target, label) or holds_every_word(label, target)):
         return None
     page = await driver.look()
+    # A field may show its choice as a chip, which is a button of the same name. Any other control of that name is a
+    # real target, so the click goes ahead.
     others = (each for each in page.controls if each.role in ("link", "tab", "option") or each.name != label)
-    if any(each.name in (label, target) for each in others):  # a button of that very name is the choice's own tag
+    if any(each.name in (label, target) for each in others):
         return None
     return Outcome(action, f'"{label}" was already chosen', url=page.url, value=label)

@@ -2,6 +2,10 @@
 
 `found` is the row with its table, and `wanted` is the kind of control that the action needs. The result is an `Aim`:
 the element, with a doubt that forbids the step to write if the words are only a part of its name.
+
+A ref, such as `@e12`, is the number that a view of the page prints for an element. A row's key is the cells that
+identify it. Its `parts` are its texts, links and buttons, and a part's `own_words` are the text that is drawn on it.
+Its marks are its controls that have a state, such as a star, each under the column name that `rows()` gives it.
 """
 
 from __future__ import annotations
@@ -122,6 +126,7 @@ def _what_opens(found: Found, target: str) -> Element:
     piece = next((each for each in parts(record) if mentions(own_words(each), target)), None)
     if piece and any(each.interactive for each in (piece, *piece.ancestors()) if each.within(record)):
         return piece
+    # The link that opens a row is told from its other links by comparing it with those of the rows around it.
     others = [each for each in found.table.rows[:_ROWS_COMPARED] if each is not found.row] if found.table else []
     own = None if record.interactive else own_links([found.row, *others], record.root.attributes.get("url", ""))[0]
     return own or piece or title_in(found)
