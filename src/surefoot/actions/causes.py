@@ -15,9 +15,8 @@ from surefoot.actions.get_writes import is_write_by_get
 from surefoot.browser.settle import was_polled
 from surefoot.core.outcome import short_url
 from surefoot.core.snapshot import Element
-from surefoot.grounding.commits import looks_destructive, looks_like_commit
+from surefoot.grounding.commits import is_its_records_title, looks_destructive, looks_like_commit
 from surefoot.perception.context import form_of
-from surefoot.perception.records import key_of
 from surefoot.policy.paging import is_paging_request
 from surefoot.policy.requests import Request
 from surefoot.safety.cause import Cause
@@ -55,7 +54,7 @@ def cause_of(ctx: StepContext, request: Request) -> Cause:
 
 def _name_in_any_row(control: Element) -> str:
     """Returns the control's name. The link that names its row gets a common one, so that all rows' links count as one."""
-    return "a record's own link" if key_of(control)[:1] == (control.name,) else control.name
+    return "a record's own link" if is_its_records_title(control) else control.name
 
 
 def _appearance(control: Element) -> object:

@@ -168,6 +168,11 @@ class Element:
         return self._text
 
     @property
+    def has_a_popup(self) -> bool:
+        """Returns True if the markup says that this control opens a menu, a list or a dialog."""
+        return self.attributes.get("aria-haspopup", "false") != "false"
+
+    @property
     def root(self) -> Element:
         return [self, *self.ancestors()][-1]
 

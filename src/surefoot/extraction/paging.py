@@ -320,7 +320,7 @@ def load_more(table: Table) -> Element | None:
 
 
 def opens_something(control: Element) -> bool:
-    return control.attributes.get("aria-haspopup", "false") != "false" or control.tag == "summary"
+    return control.has_a_popup or control.tag == "summary"
 
 
 def named_control(table: Table, name: str) -> Element | None:

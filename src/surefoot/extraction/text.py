@@ -146,8 +146,7 @@ def disclosed_by(caption: Element) -> list[Element]:
 
 def opens_a_section(control: Element) -> bool:
     """Returns True for an accordion's button or a `<summary>`, whose caption is the section's name and not its text."""
-    opens_a_popup = control.attributes.get("aria-haspopup", "false") != "false"
-    return not (control.is_field or opens_a_popup or control.states.isdisjoint(("expanded", "collapsed")))
+    return not (control.is_field or control.has_a_popup or control.states.isdisjoint(("expanded", "collapsed")))
 
 
 def _is_a_caption(element: Element) -> bool:

@@ -38,7 +38,7 @@ def looks_like_commit(element: Element) -> bool:
         return caption not in page["search"] and caption not in page["log_in"]
     if element.role == "link" and page["commit"].begins(caption):
         # "Order 1098" is a record's title, and "Create account" leads to a form, though both begin with such a verb.
-        is_title = _is_its_records_title(element) or len(caption.split()) > 3
+        is_title = is_its_records_title(element) or len(caption.split()) > 3
         opens_a_form = "#" not in element.attributes.get("href", "#") and page["opens_a_form"].begins(caption)
         return not (is_title or opens_a_form)
     return len(caption) < 60 and page["commit"].begins(caption)
@@ -129,10 +129,10 @@ def _caption_names_a_change(control: Element) -> bool:
     name = control.name
     is_short = len(name) <= _MAX_VERB_LENGTH and len(name.split()) <= 3
     says_so = is_short and (_BIN in name or any(each.is_part_of(name) for each in _non_english_verbs()))
-    return says_so and not _is_its_records_title(control)
+    return says_so and not is_its_records_title(control)
 
 
-def _is_its_records_title(control: Element) -> bool:
+def is_its_records_title(control: Element) -> bool:
     return key_of(control)[:1] == (control.name,)
 
 

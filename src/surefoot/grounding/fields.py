@@ -76,7 +76,7 @@ def is_picker(element: Element) -> bool:
         element.role in LIST_ROLES
         or (element.role == "menu" and element.interactive)
         or _is_a_tag_box(element)
-        or element.attributes.get("aria-haspopup", "false") != "false"
+        or element.has_a_popup
     ):
         return True
     if element.has("submits") or element.role == "link":

@@ -136,7 +136,7 @@ def _holds(outer: Box, inner: Box) -> bool:
 def _menus(page: Snapshot) -> list[Element]:
     """Returns the menu bar's controls that have a popup, which a script may draw only on hover."""
     in_a_bar = (each for each in page.controls if each.closest("navigation", "menubar") and not page.behind_modal(each))
-    return [each for each in in_a_bar if each.attributes.get("aria-haspopup", "false") != "false" and not each.is_field]
+    return [each for each in in_a_bar if each.has_a_popup and not each.is_field]
 
 
 def _is_a_form(page: Snapshot, table: Table) -> bool:
